@@ -1,0 +1,1 @@
+"""Knows Kubernetes and the CRD families, and nothing of Pulumi programs."""

@@ -1,0 +1,1 @@
+"""Runs what each kind knows about itself against a set of manifests."""

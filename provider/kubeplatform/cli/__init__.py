@@ -1,0 +1,37 @@
+"""The `kubeplatform` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from kubeplatform.model.errors import PlatformError
+
+_COMMANDS = {
+    "check": "run the preview's offline checks on manifests",
+    "convert": "print a Pulumi program that creates the same objects",
+    "render": "run a Crossplane pipeline and print what it composes",
+    "sandbox": "run a local control plane to try things on",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="kubeplatform", description="Tools of pulumi-kubeplatform.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        # Only the chosen command is imported: the others' libraries are slow to load.
+        if words[:1] == [name]:
+            module = import_module(f"{__name__}.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    try:
+        exit_code: int = args.run(args)
+    except PlatformError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return exit_code
