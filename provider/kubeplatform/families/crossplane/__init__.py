@@ -1,0 +1,1 @@
+"""Crossplane: definitions, Compositions, packages, Operations and composites."""

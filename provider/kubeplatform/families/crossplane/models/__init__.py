@@ -1,0 +1,1 @@
+"""What Crossplane's kinds look like."""
