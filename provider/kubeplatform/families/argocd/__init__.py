@@ -1,0 +1,1 @@
+"""Argo CD: Applications, projects, and the Secrets and ConfigMaps that hold its settings."""

@@ -1,0 +1,1 @@
+"""What can be said of Argo CD's objects before they are written."""

@@ -1,0 +1,1 @@
+"""What Argo CD 3.5 stores."""
