@@ -70,8 +70,8 @@ def _crd(versions: list[Kind]) -> Manifest:
 
 
 def _version(kind: Kind, *, stored: bool) -> Manifest:
-    schema = schema_of(kind.model) if kind.model else {"type": "object", "properties": {}, **_KEEP_UNKNOWN}
-    schema["properties"] |= {
+    schema: dict[str, Any] = schema_of(kind.model) if kind.model else {"type": "object", **_KEEP_UNKNOWN}
+    schema["properties"] = schema.get("properties", {}) | {
         "apiVersion": {"type": "string"},
         "kind": {"type": "string"},
         "metadata": {"type": "object"},
