@@ -1,0 +1,1 @@
+"""vCluster Platform: its kinds, their checks, node planning and readiness."""
