@@ -17,6 +17,9 @@ _COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    # The Crossplane CLI runs the engine that --crossplane-binary names as `BINARY internal render`.
+    if words[:2] == ["internal", "render"]:
+        del words[0]
     parser = argparse.ArgumentParser(prog="kubeplatform", description="Tools of pulumi-kubeplatform.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in _COMMANDS.items():
