@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
-from kubeplatform.model.values import UNKNOWN, Path, replaced
+from kubeplatform.model.values import UNKNOWN, Manifest, Path, replaced
 from kubeplatform.rules.reader import Node
 
 ABSENT: Any = object()
@@ -125,6 +125,7 @@ def with_value(value: Any, path: Path, new: Any) -> Any:
     return {**(value or {}), step: with_value((value or {}).get(step), rest, new)}
 
 
-def without(value: Any, path: Path) -> Any:
+def without(manifest: Manifest, path: Path) -> Manifest:
     """A copy that lacks the map key at `path`."""
-    return replaced(value, path[:-1], lambda parent: {k: v for k, v in parent.items() if k != path[-1]})
+    result: Manifest = replaced(manifest, path[:-1], lambda map_: {k: map_[k] for k in map_ if k != path[-1]})
+    return result
