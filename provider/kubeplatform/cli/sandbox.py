@@ -1,0 +1,61 @@
+"""`kubeplatform sandbox start|stop|env`."""
+
+import argparse
+import shlex
+import sys
+from pathlib import Path
+
+from kubeplatform.sandbox import service
+from kubeplatform.sandbox.programs import cache_directory
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    start = actions.add_parser("start", help="start the sandbox, and leave it running")
+    start.add_argument(
+        "--crds",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a file or folder of CRDs to install in place of the generated ones; may be repeated",
+    )
+    start.add_argument("--no-controllers", action="store_true", help="leave out the stand-in controllers")
+    start.add_argument("--foreground", action="store_true", help="stay attached, and stop on Ctrl-C")
+    stop = actions.add_parser("stop", help="stop the sandbox, and discard its cluster and its stacks")
+    env = actions.add_parser("env", help="print the shell commands that aim kubectl and pulumi at it")
+    for action, handler in ((start, _start), (stop, _stop), (env, _env)):
+        action.set_defaults(action=handler)
+        action.add_argument(
+            "--dir",
+            type=Path,
+            metavar="PATH",
+            help="where the sandbox keeps its files, to run several (default: in the user's cache)",
+        )
+
+
+def run(args: argparse.Namespace) -> int:
+    args.action(args, (args.dir or cache_directory() / "sandbox").absolute())
+    return 0
+
+
+def _start(args: argparse.Namespace, home: Path) -> None:
+    chosen = f" --dir {shlex.quote(str(home))}" if args.dir else ""
+
+    def announce(server: str) -> None:
+        operators = "no controllers" if args.no_controllers else "stand-ins for the operators"
+        print(f"The sandbox is running at {server}, with {operators}.")
+        print(f'  Use it:   eval "$(kubeplatform sandbox env{chosen})"')
+        print(f"  Stop it:  {'Ctrl-C' if args.foreground else f'kubeplatform sandbox stop{chosen}'}")
+        sys.stdout.flush()
+
+    start = service.serve if args.foreground else service.start
+    start(home, crds=args.crds, controllers=not args.no_controllers, announce=announce)
+
+
+def _stop(_args: argparse.Namespace, home: Path) -> None:
+    print("The sandbox has stopped." if service.stop(home) else f"No sandbox is running in {home}.")
+
+
+def _env(_args: argparse.Namespace, home: Path) -> None:
+    for name, value in service.access(home).env.items():
+        print(f"export {name}={shlex.quote(value)}")
