@@ -37,11 +37,11 @@ def dump_yaml(*documents: Any) -> str:
 def _values(text: str, origin: str) -> list[tuple[int, Any]]:
     if len(text) > MAX_BYTES:
         raise too_large(origin)
-    values = read_json(text, origin)
-    if values is None:
+    values, rest = read_json(text, origin)
+    if rest:
         from kubeplatform.files.yaml_reader import read_yaml
 
-        values = read_yaml(text, origin)
+        values += read_yaml(rest, origin)
     return [(line, value) for line, value in values if value is not None]
 
 

@@ -13,8 +13,8 @@ _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[][{}]')
 
 
-def read_json(text: str, origin: str) -> list[tuple[int, Any]] | None:
-    """Each object's first line and value. None if the text is better read as YAML."""
+def read_json(text: str, origin: str) -> tuple[list[tuple[int, Any]], str]:
+    """The first line and value of each leading JSON object, and the rest, on the lines that it had."""
     decoder = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
     documents: list[tuple[int, Any]] = []
     line, counted, start = 1, 0, _skip_space(text, 0)
@@ -26,7 +26,7 @@ def read_json(text: str, origin: str) -> list[tuple[int, Any]] | None:
             raise PlatformError(f"{origin}:{line}: {TOO_DEEP}") from None
         except ValueError as error:
             if not documents:
-                return None
+                break  # It may be YAML in flow style.
             cause = "a number is out of range"
             if isinstance(error, json.JSONDecodeError):
                 line, cause = error.lineno, f"{error.msg} (column {error.colno})"
@@ -34,7 +34,9 @@ def read_json(text: str, origin: str) -> list[tuple[int, Any]] | None:
         _check_structure(text, start, end, origin)
         documents.append((line, value))
         start = _skip_space(text, end)
-    return documents if start == len(text) else None
+    if not documents:
+        return [], text
+    return documents, "\n" * text.count("\n", 0, start) + text[start:] if start < len(text) else ""
 
 
 def _skip_space(text: str, start: int) -> int:

@@ -14,7 +14,8 @@ _WORDS: dict[str, Scalar] = {
     for words, meaning in (("y yes true on", True), ("n no false off", False), ("null ~", None))
     for word in words.split()
     for spelling in (word, word.capitalize(), word.upper())
-} | {"": None}
+}
+_WORDS[""] = None
 _NUMBER_STARTS = frozenset("+-.0123456789")
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+|(0[0-7]*)|[1-9][0-9]{0,19})")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")

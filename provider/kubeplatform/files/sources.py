@@ -55,7 +55,8 @@ def find_files(paths: Source | Iterable[Source], *, allow_empty: bool = False) -
     A folder or glob without files raises `NoFiles` unless `allow_empty`. A missing file always raises.
     """
     files: dict[str, str] = {}
-    for source in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        source = os.fspath(path)
         try:
             found = list(_expand(source))
         except OSError as error:

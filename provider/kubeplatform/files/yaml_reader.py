@@ -49,6 +49,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, origin: str) -> Platfo
     source = "".join(text.split("\n", line + 1)[line : line + 1])
     if source[column : column + 1] == "\t":
         advice = "indent with spaces, not tabs"
+    elif "escape" in str(error.problem):
+        advice = "double the backslash, or write the character itself"
     elif "{{" in source:
         advice = "if this is a template, render it first"
     else:

@@ -146,7 +146,7 @@ class Client:
         def remove(collection: str) -> None:
             request = Request("DELETE", f"{collection}/{segment(ref.name, 'name')}", body=options)
             try:
-                self._send(request)
+                self._object(request)
             except Conflict:
                 # When a reply is lost, the first attempt may be what broke the precondition.
                 if not request.maybe_done:
@@ -175,7 +175,7 @@ class Client:
         return self._watches.follow(ref, partial(self.get, ref), watchable)
 
     def follow(self, api_version: str, kind: str) -> Iterator[tuple[Manifest, bool]]:
-        """Every object of a kind and then each change, with whether it is a deletion, until the stream ends."""
+        """Every object of a kind, then each change until the stream ends. True marks a deletion."""
         path = self._collection(
             Ref(api_version, kind, ""), self.resource(api_version, kind), all_namespaces=True
         )

@@ -76,7 +76,8 @@ def _auth_provider(provider: Settings) -> Credential:
     }
     loaded = Configuration()
     try:
-        KubeConfigLoader(kubeconfig, active_context="only").load_and_set(loaded)
+        loader: Any = KubeConfigLoader
+        loader(kubeconfig, active_context="only").load_and_set(loaded)
         token = loaded.api_key["BearerToken"].removeprefix("Bearer ")
     except Exception as error:  # Its libraries raise many types, whose text may hold a token.
         raise Unreachable(

@@ -47,13 +47,14 @@ def same_cluster(a: Marks, b: Marks) -> bool | None:
     ours, theirs = ({item for mark in marks for item in side.get(mark, "").split()} for side in (a, b))
     if not (ours and theirs):
         return True if same_address and not equal_uids else None
-    if not ours & theirs:
+    if not (shared := ours & theirs):
         return False
     if same_address:
         return True
     # Clusters can share an authority: all those behind one gateway do, each under a path of its own.
     same_path = urlsplit(a.get("address", "")).path == urlsplit(b.get("address", "")).path
-    return True if not equal_uids and (same_path or marks == ("root-ca",)) else None
+    its_own = any(shared.intersection(side.get("root-ca", "").split()) for side in (a, b))
+    return True if not equal_uids and (same_path or its_own) else None
 
 
 def cluster_id(marks: Marks) -> str:
