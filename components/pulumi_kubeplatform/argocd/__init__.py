@@ -1,0 +1,1 @@
+"""Argo CD, managed through Kubernetes alone."""
