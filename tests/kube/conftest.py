@@ -1,7 +1,6 @@
-import uuid
-
 import pytest
 
+from tests.harness import unique
 from tests.harness.proxy import FaultProxy
 
 
@@ -18,7 +17,7 @@ def client(proxy):
 
 @pytest.fixture
 def name():
-    return f"kube-{uuid.uuid4().hex[:8]}"
+    return unique()
 
 
 @pytest.fixture

@@ -15,7 +15,8 @@ with open(sys.argv[1], "a+") as runs:
     print(os.environ["KUBERNETES_EXEC_INFO"], file=runs)
 if isinstance(status, str):
     sys.exit(status)
-print(json.dumps({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status}))
+version = "client.authentication.k8s.io/v1"
+print(json.dumps({"apiVersion": version, "kind": "ExecCredential", "status": status}))
 """
 
 

@@ -3,8 +3,9 @@ import pytest
 from kubeplatform.kube.identity import cluster_id, describe_cluster, same_cluster
 from kubeplatform.model.errors import ApiError
 from kubeplatform.sandbox.certificates import KeyPair
+from tests.harness import create_namespace, grant
 from tests.harness.proxy import ALWAYS, FaultProxy, status
-from tests.kube.objects import config_map, grant
+from tests.kube.objects import config_map
 
 A, B = {"address": "https://a"}, {"address": "https://b"}
 NAMESPACE = "uid:Namespace/shop"
@@ -57,7 +58,8 @@ def test_marks_are_read_once_and_hold_no_secret(sandbox, client, proxy):
 
 @pytest.mark.parametrize("readable", ["namespaces", "configmaps"])
 def test_a_tenant_knows_the_cluster_behind_a_gateway(sandbox, name, readable):
-    grant(sandbox.client, name, name, [readable])
+    rules = [{"apiGroups": [""], "resources": [readable], "verbs": ["get"]}]
+    grant(sandbox.client, name, rules, create_namespace(sandbox.client, name))
     sandbox.client.apply(config_map("kube-root-ca.crt", name, **{"ca.crt": sandbox.authority.certificate}))
     with FaultProxy(sandbox, prefix="/c-1", authority=KeyPair.authority("gateway")) as gateway:
         marks = gateway.client(as_user=name).identity(name)

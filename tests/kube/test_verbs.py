@@ -5,8 +5,9 @@ import pytest
 from kubeplatform.kube import Connection, connect, on_warning
 from kubeplatform.model.errors import ApiError, Conflict, Invalid, KindNotServed, NotFound, PlatformError
 from kubeplatform.model.ref import Ref
+from tests.harness import eventually
 from tests.harness.proxy import ALWAYS, page, rewrite, status
-from tests.kube.objects import config_map, until, widget_crd
+from tests.kube.objects import config_map, widget_crd
 
 
 def test_life_of_an_object(client, name):
@@ -113,16 +114,16 @@ def test_a_kind_comes_moves_to_another_version_and_goes(client, proxy, name):
         client.apply(widget)
 
     crd = client.apply(widget_crd(group, "v1"))
-    uid = until(lambda: client.apply(widget))["metadata"]["uid"]
+    eventually(lambda: group in str(client.request("GET", "/apis")))
+    uid = client.apply(widget)["metadata"]["uid"]
 
     client.apply(widget_crd(group, "v2"))
-    versions = []
-    until(lambda: versions.append(client.get(ref)) or versions[-1]["apiVersion"] == f"{group}/v2")
+    eventually(lambda: client.get(ref)["apiVersion"] == f"{group}/v2")
     client.delete(ref, uid=uid)
     assert client.list(f"{group}/v2", "Widget") == []
 
     client.delete(Ref.of(crd), uid=crd["metadata"]["uid"])
-    until(lambda: client.get(Ref.of(crd)) is None)
+    eventually(lambda: client.get(Ref.of(crd)) is None)
     assert client.get(Ref(f"{group}/v2", "Widget", "a")) is None
 
 

@@ -5,8 +5,9 @@ import pytest
 
 from kubeplatform.model.errors import Denied
 from kubeplatform.model.ref import Ref
+from tests.harness import eventually
 from tests.harness.proxy import ALWAYS, expire_watch, page, rewrite, status
-from tests.kube.objects import config_map, until
+from tests.kube.objects import config_map
 
 LONG = 60
 
@@ -19,7 +20,7 @@ def no_polling(monkeypatch):
 
 
 def streaming(changes):
-    until(lambda: [changes.next(0.05)] and changes.stream and changes.stream.live)
+    eventually(lambda: [changes.next(0.05)] and changes.stream and changes.stream.live)
     changes.next(0)
 
 
@@ -38,7 +39,7 @@ def test_an_object_is_followed_from_absent_to_absent(sandbox, client, name, no_p
         assert changes.next(0.05) == live
         sandbox.client.delete(ref, uid=live["metadata"]["uid"])
         assert changes.next(LONG) is None
-    until(lambda: not any(thread.name.endswith("/configmaps") for thread in threading.enumerate()))
+    eventually(lambda: not any(thread.name.endswith("/configmaps") for thread in threading.enumerate()))
 
 
 def test_an_object_that_is_ready_at_once_needs_no_stream(client, proxy):
@@ -77,12 +78,12 @@ def test_a_hundred_waits_share_one_stream(sandbox, client, proxy, name, no_polli
 def test_a_broken_stream_is_started_again(sandbox, client, proxy, name, fault):
     proxy.inject(fault, watch=True)
     with client.watch(Ref("v1", "ConfigMap", name)) as changes:
-        until(lambda: changes.next(0.05) or len(watches(proxy)) == 2)
+        eventually(lambda: changes.next(0.05) or len(watches(proxy)) == 2)
         streaming(changes)
         proxy.hang_up()
         sandbox.client.apply(config_map(name))
         assert changes.next(LONG)
-        until(lambda: len(watches(proxy)) >= 3)
+        eventually(lambda: len(watches(proxy)) >= 3)
 
 
 def only_get(reply):
@@ -103,7 +104,7 @@ def test_without_a_stream_it_polls(sandbox, client, proxy, name, fault, where, h
     for number in "12":
         with client.watch(Ref("v1", "ConfigMap", name)) as changes:
             changes.next(0)
-            until(lambda: [changes.next(0.05)] and (not hits or changes.stream.refused))
+            eventually(lambda: [changes.next(0.05)] and (not hits or changes.stream.refused))
             sandbox.client.apply(config_map(name, a=number))
             assert changes.next(LONG)["data"] == {"a": number}
     assert injected.hits == 1

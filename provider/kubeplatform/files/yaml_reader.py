@@ -6,6 +6,7 @@ No error quotes a value, a tag or an alias: any of them may be a password that l
 import base64
 import json
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,6 +24,14 @@ _TYPES_OF_TAG: dict[str, tuple[type, ...]] = {
     f"{_TAG}int": (int,),
     f"{_TAG}null": (type(None),),
 }
+_LIKELY_MISTAKES = (
+    (r"^```", "remove the Markdown fence"),
+    (r"^\s*(//|/\*)|, *//", "remove the // or /* comment: JSON has none, and YAML's start with #"),
+    (r"\xa0", "replace the no-break space with an ordinary one"),
+    (r"\{\{", "if this is a template, render it first"),
+    (r'^ *\t+[^"\s]', "indent with spaces, not tabs"),
+    (r'".*\\', "inside double quotes, double a backslash, or write the character itself"),
+)
 
 
 def read_yaml(text: str, origin: str) -> list[tuple[int, Any]]:
@@ -46,15 +55,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, origin: str) -> Platfo
     cause = error.problem
     if error.context and error.context_mark and error.context_mark.line != line:
         cause = f"{cause} {error.context} that starts on line {error.context_mark.line + 1}"
-    source = "".join(text.split("\n", line + 1)[line : line + 1])
-    if source[column : column + 1] == "\t":
-        advice = "indent with spaces, not tabs"
-    elif "escape" in str(error.problem):
-        advice = "double the backslash, or write the character itself"
-    elif "{{" in source:
-        advice = "if this is a template, render it first"
-    else:
-        advice = "check the indentation, brackets and quotes"
+    # The parser often notices a mistake only on the line after it.
+    nearby = "\n".join(text.split("\n", line + 1)[max(line - 1, 0) : line + 1])
+    likely = (advice for sign, advice in _LIKELY_MISTAKES if re.search(sign, nearby, re.MULTILINE))
+    advice = next(likely, "check the indentation, brackets and quotes")
     return PlatformError(f"{origin}:{line + 1}: not valid YAML at column {column + 1}: {cause}; {advice}")
 
 
