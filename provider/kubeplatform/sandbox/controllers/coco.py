@@ -23,7 +23,8 @@ def _reconcile(visit: Visit) -> None:
     if visit.live.get("spec"):
         _daemon(visit, operator.UNINSTALL_DAEMON, _START_UNINSTALL)
         (_uninstall if visit.deleting else _install)(visit)
-    visit.again(1)  # Nodes come and go.
+        # Nodes come and go, so it is never quite finished.
+        visit.again(5 if dig(visit.live, "status", "runtimeClass") and not visit.deleting else 0.5)
 
 
 def _install(visit: Visit) -> None:
