@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from kubeplatform.codegen.shapes import FreeForm, ListOf, MapOf, Nested, OneOf, Scalar, Shape, fields_of
 from kubeplatform.model.base import Model
 from kubeplatform.model.kind import Kind
+from kubeplatform.model.shapes import FreeForm, ListOf, MapOf, Nested, OneOf, Scalar, Shape, fields_of
 from kubeplatform.model.values import Manifest
 
 _TYPE_NAMES = {str: "string", int: "integer", float: "number", bool: "boolean"}

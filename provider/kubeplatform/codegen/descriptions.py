@@ -6,8 +6,8 @@ import sys
 from functools import cache
 from itertools import pairwise
 
-from kubeplatform.codegen.shapes import Field
 from kubeplatform.model.base import Model, Removed, Secret, Since, YamlText
+from kubeplatform.model.shapes import Field
 
 
 @cache

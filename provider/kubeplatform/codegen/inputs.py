@@ -7,7 +7,10 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from kubeplatform.codegen.descriptions import describe_field, one_line
-from kubeplatform.codegen.shapes import (
+from kubeplatform.families import kinds_of
+from kubeplatform.model import kubernetes
+from kubeplatform.model.base import Model
+from kubeplatform.model.shapes import (
     Field,
     ListOf,
     MapOf,
@@ -18,9 +21,6 @@ from kubeplatform.codegen.shapes import (
     fields_of,
     reachable,
 )
-from kubeplatform.families import kinds_of
-from kubeplatform.model import kubernetes
-from kubeplatform.model.base import Model
 
 # ruff removes what a module leaves unused.
 _PREAMBLE = '''\

@@ -63,6 +63,9 @@ def _claimants(manifest: Manifest, group: str) -> Sequence[str]:
         return (_FAMILY_OF_GROUP[group],)
     # Argo CD keeps its clusters, repositories and settings in core kinds, and finds them by label.
     labels = dig(manifest, "metadata", "labels")
+    name = dig(manifest, "metadata", "name")
+    if manifest["kind"] == "ConfigMap" and isinstance(name, str) and name.startswith("argocd-"):
+        return ("argocd", "core")
     if not group and isinstance(labels, dict):
         part_of = labels.get("app.kubernetes.io/part-of")
         if "argocd.argoproj.io/secret-type" in labels or (isinstance(part_of, str) and part_of == "argocd"):

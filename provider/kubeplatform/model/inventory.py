@@ -18,6 +18,18 @@ def _offline() -> Cluster:
     raise NotKnownYet("anything that needs the live cluster")
 
 
+def _remembered(store: dict[Hashable, Any], key: Hashable, build: Callable[[], _T]) -> _T:
+    if key not in store:
+        try:
+            store[key] = build()
+        except NotKnownYet as unanswered:
+            store[key] = unanswered
+    result: _T = store[key]
+    if isinstance(result, NotKnownYet):
+        raise NotKnownYet(str(result))
+    return result
+
+
 class Inventory:
     """Every lookup is indexed or cached, so a check may make them for each of thousands of objects.
 
@@ -34,6 +46,11 @@ class Inventory:
         self.now = now or datetime.now(UTC)
         self.skipped: dict[str, None] = {}
         self._connect = connect
+        self._fetched: dict[Hashable, Any] = {}
+        self.declare(subjects)
+
+    def declare(self, subjects: Iterable[Subject]) -> None:
+        """Set the declarations. Lists already fetched from the cluster are kept."""
         self._memos: dict[Hashable, Any] = {}
         self._declared: dict[tuple[str, str], list[Subject]] = defaultdict(list)
         for subject in subjects:
@@ -47,20 +64,12 @@ class Inventory:
 
     def memo(self, key: Hashable, build: Callable[[], _T]) -> _T:
         """Build an index once for the whole run. A `NotKnownYet` is remembered too."""
-        if key not in self._memos:
-            try:
-                self._memos[key] = build()
-            except NotKnownYet as unanswered:
-                self._memos[key] = unanswered
-        result: _T = self._memos[key]
-        if isinstance(result, NotKnownYet):
-            raise NotKnownYet(str(result))
-        return result
+        return _remembered(self._memos, key, build)
 
     @property
     def cluster(self) -> Cluster:
         """For reads that the methods below do not cover. A check never writes."""
-        return self.memo("cluster", self._connect)
+        return _remembered(self._fetched, "cluster", self._connect)
 
     def declared(self, api_version: str, kind: str) -> Sequence[Subject]:
         """The declared objects of a kind, at any version of its group."""
@@ -79,7 +88,8 @@ class Inventory:
             except PlatformError as error:
                 raise NotKnownYet(f"live {kind} objects ({error})") from error
 
-        return self.memo(("list", api_version, kind, namespace, *sorted((labels or {}).items())), fetch)
+        key = (api_version, kind, namespace, *sorted((labels or {}).items()))
+        return _remembered(self._fetched, key, fetch)
 
     def find_declared(self, api_version: str, kind: str, name: str, namespace: str = "") -> Subject | None:
         """A declaration that gives no namespace answers for any, and so does asking with none."""

@@ -100,6 +100,8 @@ class Kind:
     replacements: Callable[[Subject, Subject], Iterable[Path]] | None = None
     """From the old declaration and the new, changes besides `immutable` that need a new object."""
     replacement_warning: str = ""
+    singleton: bool = False
+    """One to a cluster: a replacement deletes first even when the name changes."""
     dry_run: bool = True
     """False for an API that might carry out a dry run for real."""
 
@@ -109,6 +111,8 @@ class Kind:
     preserve: Callable[[Manifest, Manifest], Manifest] | None = None
     """From the desired and the live object, the desired one with what others own copied in.
     It serves as a rebase rule does: the result is what is applied and what drift is judged by."""
+    tolerates: Callable[[Manifest, Manifest], Iterable[Path]] | None = None
+    """From the desired and the live object, where a difference is the server's doing and no drift."""
     stamp: Callable[[Manifest, Options], Manifest] | None = None
     """Adds what is sent with a change but is no part of desired state. Not for metadata edits."""
     after_write: Callable[[Observation], Mapping[str, Any]] | None = None
