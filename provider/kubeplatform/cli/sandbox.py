@@ -1,8 +1,10 @@
-"""`kubeplatform sandbox start|stop|env`."""
+"""`kubeplatform sandbox start|stop|env|platform`."""
 
 import argparse
 import shlex
+import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from kubeplatform.sandbox import service
@@ -23,7 +25,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     start.add_argument("--foreground", action="store_true", help="stay attached, and stop on Ctrl-C")
     stop = actions.add_parser("stop", help="stop the sandbox, and discard its cluster and its stacks")
     env = actions.add_parser("env", help="print the shell commands that aim kubectl and pulumi at it")
-    for action, handler in ((start, _start), (stop, _stop), (env, _env)):
+    platform = actions.add_parser(
+        "platform", help="serve a stand-in for vCluster Platform's API until Ctrl-C"
+    )
+    for action, handler in ((start, _start), (stop, _stop), (env, _env), (platform, _platform)):
         action.set_defaults(action=handler)
         action.add_argument(
             "--dir",
@@ -59,3 +64,15 @@ def _stop(_args: argparse.Namespace, home: Path) -> None:
 def _env(_args: argparse.Namespace, home: Path) -> None:
     for name, value in service.access(home).env.items():
         print(f"export {name}={shlex.quote(value)}")
+
+
+def _platform(_args: argparse.Namespace, home: Path) -> None:
+    from kubeplatform.sandbox.platform import StandInPlatform
+
+    access = service.access(home)
+    with StandInPlatform(access) as platform, suppress(KeyboardInterrupt):
+        print("A stand-in for vCluster Platform is running. Give kp.Provider these:")
+        print(f"  platform_url  {platform.url}")
+        print(f"  access_key    {platform.access_key}")
+        print(f"  ca_data       the text of {access.directory / 'pki' / 'ca.crt'}", flush=True)
+        signal.pause()

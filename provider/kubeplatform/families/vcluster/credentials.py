@@ -1,0 +1,81 @@
+"""The secrets in an object, and those that the platform hands out for it.
+
+What was handed out is kept: the platform may never show it again, or may mint another each time.
+"""
+
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import quote
+
+from kubeplatform.families.vcluster.names import MANAGEMENT
+from kubeplatform.families.vcluster.walk import each
+from kubeplatform.model.errors import ApiError
+from kubeplatform.model.kind import Observation
+from kubeplatform.model.ref import Ref
+from kubeplatform.model.values import Manifest, Path, dig
+
+KUBECONFIG_DAYS = 365
+KEY_MISSING = "keyMissing"
+_DAY = 24 * 60 * 60
+
+
+def password_defaults(manifest: Manifest) -> Iterator[Path]:
+    for pattern in ("spec.parameters.*", "spec.versions.*.parameters.*"):
+        for path, parameter in each(manifest, pattern):
+            kind = dig(parameter, "type")
+            if isinstance(kind, str) and kind == "password" and "defaultValue" in parameter:
+                yield (*path, "defaultValue")
+
+
+def note_missing_key(seen: Observation) -> Mapping[str, Any]:
+    """The reply to a creation is where the platform shows the key, perhaps for the only time."""
+    return {KEY_MISSING: True} if seen.before is None and not dig(seen.live, "spec", "key") else {}
+
+
+def access_key(seen: Observation, stored: Mapping[str, Any]) -> Mapping[str, Any]:
+    key = stored.get("key") or dig(seen.live, "spec", "key")
+    return {"key": key} if key else {}
+
+
+def agent_credentials(seen: Observation, stored: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not dig(seen.live, "spec", "networkPeer"):
+        return {}
+    if stored or not (reply := _ask(seen, "GET", "clusters", "accesskey")):
+        return stored
+    return {
+        "agentToken": reply.get("accessKey"),
+        "agentUrl": reply.get("loftHost"),
+        "agentCaData": reply.get("caCert") or "",
+        "agentInsecure": bool(reply.get("insecure")),
+    }
+
+
+def kubeconfig(seen: Observation, stored: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Renewed by the first update or refresh in the second half of its life."""
+    lifetime = int(seen.options.get("kubeconfigDays", KUBECONFIG_DAYS)) * _DAY
+    if not lifetime:
+        return {}
+    fresh = stored.get("lifetime") == lifetime and time.time() < stored["issued"] + lifetime / 2
+    if fresh or dig(seen.live, "status", "phase") not in ("Ready", "Sleeping"):
+        return stored
+    request = {
+        "apiVersion": MANAGEMENT,
+        "kind": "VirtualClusterInstanceKubeConfig",
+        "spec": {"certificateTTL": lifetime},
+    }
+    text = dig(_ask(seen, "POST", "virtualclusterinstances", "kubeconfig", request), "status", "kubeConfig")
+    return {"kubeconfig": text, "issued": int(time.time()), "lifetime": lifetime} if text else stored
+
+
+def _ask(seen: Observation, method: str, plural: str, subresource: str, body: Manifest | None = None) -> Any:
+    """None if it is not offered, or not to us. Only a program that uses the output then fails."""
+    ref = Ref.of(seen.live)
+    scope = f"/namespaces/{quote(ref.namespace, safe='')}" if ref.namespace else ""
+    try:
+        path = f"/apis/{MANAGEMENT}{scope}/{plural}/{quote(ref.name, safe='')}/{subresource}"
+        return seen.cluster.request(method, path, body)
+    except ApiError as error:
+        if error.status in (403, 404):
+            return None
+        raise
