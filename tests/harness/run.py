@@ -7,6 +7,7 @@ import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
 
+import psutil
 import pytest
 
 from tests.harness.cluster import eventually
@@ -113,9 +114,10 @@ class Run:
     def kill(self):
         """`kill -9`, as when a CI runner is lost. Pulumi puts each plugin in a process group of its own."""
         if self.process.poll() is None:
-            for pid in _family(self.process.pid):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+            cli = psutil.Process(self.process.pid)
+            for process in [cli, *cli.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
             self.process.wait()
 
     def finish(self, *, fails=False):
@@ -134,12 +136,3 @@ class Run:
 
     def _metadata(self, kind):
         return [event[kind]["metadata"] for event in self.events if kind in event]
-
-
-def _family(root):
-    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True)
-    parents = dict(map(int, line.split()) for line in listing.stdout.splitlines())
-    family = [root]
-    for member in family:
-        family.extend(pid for pid, parent in parents.items() if parent == member)
-    return family

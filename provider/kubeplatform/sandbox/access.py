@@ -23,18 +23,17 @@ class Access:
     server: str
     token: str
     """The administrator's bearer token."""
-    passphrase: str
-    """For the secrets of the sandbox's Pulumi stacks."""
     controllers: bool
 
     @classmethod
     def load(cls, directory: Path) -> Self:
         try:
-            return cls(directory, **json.loads((directory / "access.json").read_text()))
+            saved = json.loads((directory / "access.json").read_text())
         except FileNotFoundError:
             raise PlatformError(
                 f"the sandbox in {directory} is not ready; wait until it has started"
             ) from None
+        return cls(directory, saved["server"], saved["token"], saved["controllers"])
 
     def save(self) -> None:
         draft = self.directory / "access.draft"
@@ -65,7 +64,8 @@ class Access:
         return {
             "KUBECONFIG": str(self.kubeconfig),
             "PULUMI_BACKEND_URL": (self.directory / "state").as_uri(),
-            "PULUMI_CONFIG_PASSPHRASE": self.passphrase,
+            # Always the same: a stack's config file outlives the sandbox, and is tied to its passphrase.
+            "PULUMI_CONFIG_PASSPHRASE": "sandbox",
             "PULUMI_SKIP_UPDATE_CHECK": "true",
             "PATH": f"{self.directory / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
         }

@@ -31,7 +31,6 @@ class ControlPlane:
             directory,
             server=f"https://127.0.0.1:{self._api_port}",
             token=secrets.token_urlsafe(32),
-            passphrase=secrets.token_urlsafe(16),
             controllers=controllers,
         )
         self._write_credentials()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kubeplatform.codegen.crds import crd_for
-from kubeplatform.families import FAMILIES, kinds_of
+from kubeplatform.families import all_kinds
 from kubeplatform.files import read_documents
 from kubeplatform.model.cluster import Cluster
 from kubeplatform.model.errors import PlatformError
@@ -18,8 +18,7 @@ _ESTABLISH_TIMEOUT = 120
 def load_crds(paths: Sequence[str | Path] = ()) -> list[Manifest]:
     """A CRD for each kind that we know: the one found under `paths`, else one made from our model."""
     given = [crd for path in paths for crd in _crds_in(path)]
-    generated = crd_for(kind for family in FAMILIES if family != "core" for kind in kinds_of(family))
-    return list({crd["metadata"]["name"]: crd for crd in (*generated, *given)}.values())
+    return list({crd["metadata"]["name"]: crd for crd in (*crd_for(all_kinds()), *given)}.values())
 
 
 def _crds_in(path: str | Path) -> list[Manifest]:

@@ -77,8 +77,11 @@ def link_programs(programs: Mapping[str, Path], directory: Path) -> None:
     """Make a folder that is safe to put on PATH: conda's own also holds a Python."""
     directory.mkdir(parents=True, exist_ok=True)
     for name, path in programs.items():
-        (directory / name).unlink(missing_ok=True)
-        (directory / name).symlink_to(path.resolve())
+        target = path.resolve()  # First, since `path` may be the very link that is replaced.
+        link = directory.resolve() / name
+        if link != target:
+            link.unlink(missing_ok=True)
+            link.symlink_to(target)
 
 
 def _version(executable: str, arguments: Sequence[str]) -> tuple[int, ...]:
