@@ -1,0 +1,129 @@
+import io
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from kubeplatform.cli import main
+
+PROJECT = """\
+apiVersion: argoproj.io/v1alpha1
+kind: AppProject
+metadata: {name: shop, namespace: argocd}
+spec:
+  sourceRepos: ["https://git.example.com/shop/*"]
+  destinations: [{server: "https://kubernetes.default.svc", namespace: shop-*}]
+"""
+APPLICATION = """\
+# The cart.
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: cart, namespace: argocd}
+spec:
+  project: shop
+  source: {repoURL: "https://git.example.com/shop/cart", path: deploy}
+  destination: {server: "https://kubernetes.default.svc", namespace: shop-cart}
+"""
+MISSPELT = APPLICATION.replace("path:", "targetRevison: main, path:")
+CONFIG = "apiVersion: kapp.k14s.io/v1alpha1\nkind: Config\n"
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch, capsys):
+    """Runs the command beside `project.yaml` and these files, and gives its exit code and output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, **files):
+        for name, text in {"project": PROJECT, **files}.items():
+            Path(f"{name}.yaml").write_text(text)
+        code, output = main(["check", *args]), capsys.readouterr().out
+        return code, json.loads(output) if "--json" in args else output
+
+    return run
+
+
+def rules(findings):
+    return [finding["rule"] for finding in findings]
+
+
+def test_sound_files_pass_even_when_named_twice(check):
+    assert check(".", "app.yaml", app=APPLICATION) == (0, "2 objects: 0 errors, 0 warnings.\n")
+    assert check("--json", ".") == (0, [])
+
+
+def test_a_finding_in_json(check):
+    code, (finding,) = check("--json", ".", app=MISSPELT)
+    assert code == 1
+    assert "targetRevision" in finding.pop("message")
+    assert finding == {
+        "rule": "unknown-field",
+        "severity": "error",
+        "object": "Application argocd/cart",
+        "path": "spec.source.targetRevison",
+    }
+
+
+def test_a_finding_in_text_names_its_file_and_line(check):
+    code, output = check(".", app=MISSPELT)
+    assert code == 1
+    assert output.startswith("error: app.yaml:2: Application argocd/cart: spec.source.targetRevison: ")
+
+
+def test_objects_are_checked_against_those_of_other_files(check):
+    code, findings = check("--json", ".", app=APPLICATION.replace("shop-cart", "billing"))
+    assert code == 1
+    assert [finding["path"].startswith("spec.destination") for finding in findings] == [True]
+
+
+def test_waive(check):
+    assert check("--json", "--waive", "unknown-field", ".", app=MISSPELT) == (0, [])
+
+
+def test_unreadable_files_hide_nothing_and_cannot_be_waived(check):
+    args = ["--json", "--waive=unreadable-file", "missing.yaml", "none-*.yaml", "."]
+    code, findings = check(*args, app=MISSPELT, bad="a: 1\na: 2\n")
+    assert code == 1
+    assert rules(findings) == ["unreadable-file"] * 3 + ["unknown-field"]
+    assert [finding["object"] for finding in findings[:3]] == ["missing.yaml", "none-*.yaml", "bad.yaml"]
+    assert findings[2]["message"].startswith("bad.yaml:2: duplicate key")
+
+
+@pytest.mark.parametrize(
+    ("rest", "code", "expected"),
+    [("", 0, []), ("rebaseRulez: []", 0, ["ignored-config"]), ("rebaseRules: 3", 1, ["invalid-config"])],
+)
+def test_a_kapp_config_is_loaded_and_is_no_object(check, rest, code, expected):
+    found_code, findings = check("--json", ".", config=CONFIG + rest)
+    assert (found_code, rules(findings)) == (code, expected)
+    assert "1 object:" in check(".")[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a: 1",
+        "kind: 3\napiVersion: []",
+        "apiVersion: v1\nkind: Secret\nmetadata: x",
+        f"{PROJECT}---\n{PROJECT}",
+    ],
+)
+def test_what_is_no_proper_object_is_an_error(check, monkeypatch, text):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    code, output = check("-")
+    assert code == 1
+    assert output.startswith("error: <stdin>:1")
+
+
+def test_a_kind_that_we_do_not_know_is_said_to_be_unchecked(check):
+    code, output = check("w.yaml", w="apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: a}")
+    assert code == 0
+    assert "Only the metadata was checked of 1 object" in output
+
+
+def test_the_installed_command_keeps_its_standard_output_for_json():
+    run = subprocess.run(
+        ["kubeplatform", "check", "--json", "-"], input=MISSPELT, capture_output=True, text=True
+    )
+    assert (run.returncode, rules(json.loads(run.stdout))) == (1, ["unknown-field"])
+    assert "Not checked:" in run.stderr
