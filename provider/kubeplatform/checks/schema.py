@@ -8,11 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from kubeplatform.model.base import Model, Removed
-from kubeplatform.model.findings import Problem, Rule
+from kubeplatform.model.findings import UNKNOWN_FIELD, Problem, Rule
 from kubeplatform.model.shapes import Field, ListOf, MapOf, Nested, OneOf, Scalar, Shape, fields_of
 from kubeplatform.model.values import UNKNOWN, Manifest, Path, dig, has_unknown, replaced
 
-UNKNOWN_FIELD = Rule("unknown-field", "error", "The kind has no such field.")
 REMOVED_FIELD = Rule("removed-field", "error", "Upstream has removed the field.")
 REQUIRED_FIELD = Rule("required-field", "error", "A required field is missing.")
 INVALID_VALUE = Rule("invalid-value", "error", "A value has the wrong type, or is none of those allowed.")

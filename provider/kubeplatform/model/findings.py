@@ -28,6 +28,9 @@ class Rule:
         return Problem(self, path, message)
 
 
+UNKNOWN_FIELD = Rule("unknown-field", "error", "The kind has no such field.")
+
+
 def defined_rules() -> Mapping[str, Rule]:
     """The rules of every module imported so far, by name."""
     return _RULES
