@@ -74,7 +74,8 @@ class KubeVirtProviderArgs(TypedDict, total=False):
     deploy: Input[KubeVirtDeploymentArgs | None]
     """Since 4.8."""
     virtual_machine_template: Input[Mapping[str, Any] | None]
-    node_types: Required[Input[Sequence[Input[KubeVirtNodeTypeArgs]]]]
+    node_types: Input[Sequence[Input[KubeVirtNodeTypeArgs]] | None]
+    """Required, unless a NodePool supplies it."""
 
 
 class ProviderClusterArgs(TypedDict, total=False):

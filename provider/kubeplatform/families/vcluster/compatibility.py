@@ -9,6 +9,7 @@ from kubeplatform.families.vcluster.walk import is_set, parts
 from kubeplatform.model.base import Model, Since
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.ref import describe
+from kubeplatform.model.shapes import fields_of
 from kubeplatform.model.values import Manifest, Path, dig, format_path
 
 EMPTY_MEANS_NONE: tuple[Path, ...] = (("spec", "allowedNodeTypes"), ("spec", "allowedNodeProfiles"))
@@ -28,11 +29,10 @@ def versioned_fields(model: type[Model], manifest: Manifest) -> Iterator[tuple[P
 @cache
 def _complaints(model: type[Model]) -> Mapping[str, str]:
     added = {
-        field.alias or name: f"the platform is too old for this field, which came with v{marker.version}; "
+        field.json_name: f"the platform is too old for this field, which came with v{marker.version}; "
         "upgrade the platform, or leave the field out"
-        for name, field in model.model_fields.items()
-        for marker in field.metadata
-        if isinstance(marker, Since)
+        for field in fields_of(model)
+        if (marker := field.marker(Since))
     }
     return added | {
         name: f"the platform no longer has this field, which went with v{version}; leave it out"

@@ -28,7 +28,7 @@ _REPORTED_ON = {
     "Cluster": ("config", "local", "networkPeer", "managementNamespace", "argoCD"),
 }
 """For these kinds, the status speaks of only some of the spec."""
-_VOLATILE = ("sleepModeConfig", "canUse", "canUpdate", "capacity", "quotas", "online", "lastSeen")
+_VOLATILE = ("sleepModeConfig", "canUse", "canUpdate", "capacity", "quotas", "lastSeen")
 _UNANSWERED = "unansweredAt"
 
 
@@ -36,7 +36,7 @@ def note_write(seen: Observation) -> Mapping[str, Any]:
     """Remembers the version of an object whose status has yet to show an edit. It holds no content."""
     if seen.before is None:
         return {}
-    still_unanswered = seen.memo.get(_UNANSWERED) == _version(seen.before)
+    still_unanswered = _UNANSWERED in seen.memo and seen.memo[_UNANSWERED] == _version(seen.before)
     awaited = _must_show(seen, seen.before) if _edited(seen) else still_unanswered
     return {_UNANSWERED: _version(seen.live)} if awaited else {}
 

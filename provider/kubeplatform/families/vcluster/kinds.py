@@ -36,6 +36,7 @@ def _kind(kind: str, model: type[Model], *checks: Check, **traits: Any) -> Kind:
         supplies=links.supplies,
         # Each kind has a closed REST handler of its own, and nothing shows that they honour it.
         dry_run=False,
+        tolerates=drift.platform_additions,
         after_write=partial(_after_write, model),
         status=readiness.summary if "readiness" in traits else None,
     )

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any, get_args
+from typing import Any
 
 from kubeplatform.model.base import Model
 from kubeplatform.model.kind import Subject
 from kubeplatform.model.quantity import parse_quantity
+from kubeplatform.model.shapes import fields_of, models_in
 from kubeplatform.model.values import UNKNOWN, Manifest, Path, known_items
 
 
@@ -48,13 +49,7 @@ def parts_of(subject: Subject, wanted: type[Model]) -> Iterator[tuple[Path, Mani
 
 @cache
 def _nested(model: type[Model]) -> Mapping[str, type[Model]]:
-    def inside(annotation: Any) -> type[Model] | None:
-        if arguments := get_args(annotation):
-            return next(filter(None, map(inside, arguments)), None)
-        return annotation if isinstance(annotation, type) and issubclass(annotation, Model) else None
-
-    found = {field.alias or name: inside(field.annotation) for name, field in model.model_fields.items()}
-    return {name: inner for name, inner in found.items() if inner}
+    return {field.json_name: inner for field in fields_of(model) for inner in models_in(field.shape)}
 
 
 def is_set(value: Any) -> bool:

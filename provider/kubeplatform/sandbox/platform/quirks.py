@@ -8,6 +8,7 @@ from kubeplatform.families.vcluster.compatibility import EMPTY_MEANS_NONE
 from kubeplatform.families.vcluster.walk import parts
 from kubeplatform.model.base import Since
 from kubeplatform.model.quantity import parse_quantity
+from kubeplatform.model.shapes import fields_of
 from kubeplatform.model.values import Manifest, dig
 from kubeplatform.sandbox.controllers.vcluster import PROJECT_NAMESPACE
 
@@ -27,11 +28,9 @@ def as_written(body: Manifest, *, version: str, prefix: str) -> Manifest:
     if (kind := kind_of(body)) is None or kind.model is None:
         return body
     for _, model, part in parts(kind.model, body):
-        for name, field in model.model_fields.items():
-            if any(
-                isinstance(mark, Since) and _order(mark.version) > _order(version) for mark in field.metadata
-            ):
-                part.pop(field.alias or name, None)
+        for field in fields_of(model):
+            if (since := field.marker(Since)) and _order(since.version) > _order(version):
+                part.pop(field.json_name, None)
     if kind.kind in ("Project", "Team", "Cluster"):
         rules = body.setdefault("spec", {}).setdefault("access", [])
         if all(rule.get("name") != "loft-access" for rule in rules):
@@ -47,9 +46,9 @@ def as_read(live: Manifest) -> Manifest:
     if (kind := kind_of(live)) is None or kind.model is None:
         return live
     for path, model, part in parts(kind.model, live):
-        for name, field in model.model_fields.items():
-            key = field.alias or name
-            kept = field.is_required() or key in _POINTERS or (*path, key) in EMPTY_MEANS_NONE
+        for field in fields_of(model):
+            key = field.json_name
+            kept = field.required or key in _POINTERS or (*path, key) in EMPTY_MEANS_NONE
             if part.get(key) in (False, "", []) and not kept:
                 del part[key]
             elif key in _QUANTITY_MAPS and isinstance(part.get(key), dict):

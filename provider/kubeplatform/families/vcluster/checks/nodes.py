@@ -72,6 +72,10 @@ def provider(subject: Subject, _: Inventory) -> Iterator[Problem]:
         yield NO_PROVIDER_TYPE.at(
             ("spec",), f"nothing provides its nodes; give one of {', '.join(PROVIDER_TYPES)}"
         )
+    if isinstance(spec.get("kubeVirt"), dict) and spec["kubeVirt"].get("nodeTypes") is None:
+        yield NO_PROVIDER_TYPE.at(
+            ("spec", "kubeVirt", "nodeTypes"), "KubeVirt requires this; list its node types"
+        )
     names = set()
     for path, name in each(spec, "*.nodeTypes.*.name", ("spec",)):
         if name in names:

@@ -85,7 +85,7 @@ def usage(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
         if amount is not None and count > amount >= 0:
             yield OVER_QUOTA.at(
                 path,
-                f"{count} are declared, and the platform will refuse new ones beyond {limit}; raise the quota",
+                f"{count} are declared, and new ones beyond {limit} are refused; raise the quota",
             )
 
 

@@ -98,7 +98,8 @@ class KubeVirtProvider(Model):
     cluster_ref: ProviderCluster | None = None
     deploy: Annotated[KubeVirtDeployment | None, Since("4.8")] = None
     virtual_machine_template: dict[str, Any] | None = None
-    node_types: list[KubeVirtNodeType]
+    node_types: list[KubeVirtNodeType] | None = None
+    """Required, unless a NodePool supplies it."""
 
 
 class ClusterApiNodeType(LimitedNodeType):

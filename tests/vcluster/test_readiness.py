@@ -1,0 +1,228 @@
+"""Each kind's wait, as a function of what was seen."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from kubeplatform.families import kind_of
+from kubeplatform.model.errors import PlatformError
+from kubeplatform.model.kind import Observation
+from tests.vcluster.manifests import condition, instance, make, sized, terraform
+
+LONG = 3600
+
+
+def platform(*objects):
+    return SimpleNamespace(
+        get=lambda ref: next((each for each in objects if each["metadata"]["name"] == ref.name), None),
+        list=lambda _, kind: [each for each in objects if each["kind"] == kind],
+    )
+
+
+def at(version, manifest, status=None):
+    stamped = {**manifest, "metadata": {**manifest["metadata"], "resourceVersion": str(version)}}
+    return stamped if status is None else {**stamped, "status": status}
+
+
+def wait(live, before=None, *, reply=None, elapsed=0, memo=None, others=()):
+    """The verdict on `live`, after a write that turned `before` into `reply`."""
+    kind, reply, cluster = kind_of(live), reply or live, platform(*others)
+    memo = kind.after_write(Observation(reply, reply, cluster, before=before, memo=memo or {}))
+    verdict = kind.readiness(Observation(live, reply, cluster, before=before, elapsed=elapsed, memo=memo))
+    return SimpleNamespace(state=verdict.state, message=verdict.message, memo=memo)
+
+
+FAILED = {"phase": "Failed", "reason": "Broken", "message": "no route"}
+UNRESOLVED = condition("TemplateResolved", False, reason="VersionNotFound", message="no route")
+ARGO_DOWN = condition("ArgoIntegrationSynced", False, severity="Error", message="no route")
+ENDED = {"state": {"terminated": {"exitCode": 1, "message": "no route"}}}
+AVAILABLE = {"phase": "Available"}
+
+# A spec, an edit of it, a status that is ready and one that has failed.
+KINDS = {
+    "NodeProvider": ({}, {"properties": {"a": "b"}}, AVAILABLE, FAILED),
+    "NodeType": ({}, {"providerRef": "b"}, AVAILABLE, FAILED),
+    "NodeClaim": ({}, {"typeRef": "b"}, AVAILABLE, FAILED),
+    "NodeEnvironment": ({}, {"properties": {"a": "b"}}, AVAILABLE, FAILED),
+    "Cluster": ({}, {"config": {"secretName": "b"}}, {"phase": "Initialized"}, FAILED),
+    "Project": (
+        {"argoCD": {"enabled": True}},
+        {"argoCD": {"enabled": True, "namespace": "b"}},
+        {"conditions": [condition("ArgoIntegrationSynced", True)]},
+        {"conditions": [ARGO_DOWN]},
+    ),
+    "SpaceInstance": ({}, {"parameters": "a: b"}, {"phase": "Sleeping"}, {"conditions": [UNRESOLVED]}),
+    "VirtualClusterInstance": (
+        {},
+        {"parameters": "a: b"},
+        {"phase": "Ready"},
+        {"phase": "Ready", "conditions": [UNRESOLVED]},
+    ),
+    "Task": (
+        {},
+        {"scope": {"roles": []}},
+        {"podPhase": "Succeeded"},
+        {"podPhase": "Failed", "containerState": ENDED},
+    ),
+    "NetworkPeer": ({}, {"nodeKey": "b"}, {"online": True}, None),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_ready_once_the_platform_says_so(kind):
+    spec, _, ready, _ = KINDS[kind]
+    assert wait(make(kind, **spec)).state == "waiting"
+    verdict = wait(make(kind, **spec, status=ready))
+    assert (verdict.state, verdict.message) == ("ready", "")
+
+
+@pytest.mark.parametrize("kind", [kind for kind, case in KINDS.items() if case[3]])
+def test_a_failure_quotes_the_platform(kind):
+    spec, _, _, failed = KINDS[kind]
+    assert wait(make(kind, **spec, status=failed)).state == ("failed" if kind == "Task" else "waiting")
+    verdict = wait(make(kind, **spec, status=failed), elapsed=LONG)
+    assert verdict.state == "failed"
+    assert "no route" in verdict.message
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_status_from_before_the_write_is_not_believed(kind):
+    spec, edit, ready, failed = KINDS[kind]
+    before, live = make(kind, **spec, status=ready), make(kind, **edit, status=ready)
+    assert wait(live, before).state == "waiting"
+    assert "not confirmed" in wait(live, before, elapsed=LONG).message
+    assert wait(make(kind, **spec, displayName="cosmetic", status=ready), before).state == "ready"
+
+    broken = make(kind, **spec, status=failed or {})
+    assert wait(make(kind, **edit, status=failed or {}), broken, elapsed=LONG).state == "waiting"
+    assert wait(live, broken).state == "ready"
+
+
+def test_an_instance_is_awaited_through_failed():
+    verdict = wait(make("VirtualClusterInstance", status=FAILED), elapsed=LONG)
+    assert (verdict.state, verdict.message) == ("waiting", "phase is Failed: Broken: no route")
+
+
+def test_an_instance_behind_its_template_is_ready_with_a_caveat():
+    status = {"phase": "Ready", "conditions": [condition("TemplateSynced", False, message="edited")]}
+    verdict = wait(make("SpaceInstance", status=status))
+    assert (verdict.state, "edited" in verdict.message) == ("ready", True)
+
+
+def test_a_full_node_type_is_no_fault():
+    status = {"phase": "Pending", "conditions": [condition("HasCapacity", False)]}
+    assert wait(make("NodeType", status=status)).state == "ready"
+
+
+def test_a_network_peer_cluster_does_not_wait_for_its_agent():
+    verdict = wait(make("Cluster", networkPeer=True))
+    assert (verdict.state, "agent has not connected" in verdict.message) == ("ready", True)
+
+
+def test_a_project_without_integrations_is_ready_at_once():
+    assert wait(make("Project", quotas={"project": {"pods": "2"}}), make("Project")).state == "ready"
+
+
+def test_a_new_cost_is_awaited_without_limit_and_across_runs():
+    old_status = {"phase": "Available", "cost": 28}
+    before = at(1, make("NodeType", resources={"cpu": 2, "memory": "4Gi"}), old_status)
+    live = at(2, make("NodeType", resources={"cpu": 4, "memory": "16Gi"}), old_status)
+    first = wait(live, before, elapsed=LONG)
+    assert first.state == "waiting"
+    assert wait(live, live, memo=first.memo, elapsed=LONG).state == "waiting"
+    answered = at(3, live, {"phase": "Available", "cost": 72})
+    assert wait(answered, before, reply=live).state == "ready"
+    assert wait(answered, answered, memo=first.memo).state == "ready"
+
+
+def definition(values):
+    return {"helmRelease": {"chart": {"version": "0.32.1"}, "values": values}}
+
+
+def deployed(values, digest="one", phase="Ready"):
+    return {"phase": phase, "virtualCluster": definition(values), "deployHash": digest}
+
+
+TEMPLATE = make(
+    "VirtualClusterTemplate",
+    "small",
+    versions=[
+        {
+            "version": version,
+            "template": definition(f"{key}: {{{{ .Values.size }}}}"),
+            "parameters": [{"variable": "size", "defaultValue": "1"}, {"variable": "unused"}],
+        }
+        for version, key in (("1.0.0", "a"), ("2.0.0", "b"))
+    ],
+)
+ON_V1 = instance(version="1.0.0")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (ON_V1, instance(version="2.x.x")),
+        (ON_V1, instance(version="1.0.0", values={"size": 2})),
+        (ON_V1, instance(template="missing")),
+        (
+            make("VirtualClusterInstance", template=definition("a: 1")),
+            make("VirtualClusterInstance", template=definition("a: 2")),
+        ),
+    ],
+    ids=["version", "parameter", "template", "inline"],
+)
+def test_an_edit_of_an_instance_must_be_rendered_and_deployed(old, new):
+    before, reply = at(1, old, deployed("a: 1")), at(2, new, deployed("a: 1"))
+
+    def state(status):
+        return wait(at(3, new, status), before, reply=reply, elapsed=LONG, others=[TEMPLATE]).state
+
+    assert state(deployed("a: 1")) == "waiting"
+    assert state(deployed("a: 1", phase="Sleeping") | {"kubernetesVersion": "v1.34.0"}) == "waiting"
+    assert state(deployed("a: 2")) == "waiting"
+    assert state(deployed("a: 2", "two")) == "ready"
+
+
+@pytest.mark.parametrize(
+    "new",
+    [instance(version="1.x.x"), instance(version="1.0.0", values={"size": "1", "unused": "x"})],
+    ids=["same version", "same values"],
+)
+def test_an_edit_that_renders_the_same_is_not_awaited_for_ever(new):
+    before, live = at(1, ON_V1, deployed("a: 1")), at(2, new, deployed("a: 1"))
+    assert wait(live, before, elapsed=LONG, others=[TEMPLATE]).state == "ready"
+
+
+def test_undoing_an_edit_that_was_never_acted_on_is_ready_at_once():
+    before, live = (
+        make("VirtualClusterInstance", template=definition(values), status=deployed("a: 1"))
+        for values in ("a: 2", "a: 1")
+    )
+    assert wait(live, before).state == "ready"
+
+
+def test_a_provider_is_ready_when_its_new_node_types_exist():
+    small, large = sized("small", 2, "4Gi"), sized("large", 8, "32Gi")
+    before, live = terraform("aws", small, status=AVAILABLE), terraform("aws", small, large, status=AVAILABLE)
+    made = [
+        make("NodeType", f"aws.{entry['name']}", providerRef="aws", resources=entry["resources"])
+        for entry in (small, large)
+    ]
+    verdict = wait(live, before, elapsed=LONG, others=made[:1])
+    assert (verdict.state, "aws.large" in verdict.message) == ("waiting", True)
+    assert wait(live, before, others=made).state == "ready"
+
+
+def test_an_owned_key_that_comes_without_its_value_is_reported():
+    assert wait(make("OwnedAccessKey"), reply=make("OwnedAccessKey", key="k")).state == "ready"
+    assert wait(make("OwnedAccessKey")).state == "waiting"
+    assert "not given out" in wait(make("OwnedAccessKey"), elapsed=LONG).message
+
+
+@pytest.mark.parametrize("sent", [[], [{"name": "aws.*"}]])
+def test_a_field_that_the_reply_lacks_is_an_error(sent):
+    desired = make("Project", allowedNodeTypes=sent, defaultNodeProfile="")
+    after_write = kind_of(desired).after_write
+    assert after_write(Observation(make("Project", allowedNodeTypes=sent), desired, platform())) == {}
+    with pytest.raises(PlatformError, match=r"spec\.allowedNodeTypes: the platform is too old.*v4\.10"):
+        after_write(Observation(make("Project"), desired, platform()))
