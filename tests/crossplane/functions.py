@@ -58,3 +58,12 @@ def dead_address():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         yield f"127.0.0.1:{reserved.getsockname()[1]}"
+
+
+def relay(request):
+    """Composes the `resources` of the composite's spec and of the step's input, or fails as they ask."""
+    spec = request.get("observed", {}).get("composite", {}).get("resource", {}).get("spec", {})
+    given = request.get("input", {})
+    if message := spec.get("fatal") or given.get("fatal"):
+        return fatal(message)
+    return desiring({**given.get("resources", {}), **spec.get("resources", {})})

@@ -232,8 +232,8 @@ class _Reconcile:
                 self.events.append(Event(event.type, event.reason, result.message))
 
     def _has_claim(self) -> bool:
-        ref = dig(self.xr, "spec", "claimRef") if self.legacy else None
-        return bool(ref) and self.pipeline.source.get(address_of({**ref, "metadata": ref})) is not None
+        ref = dig(self.xr, "spec", "claimRef") or {}
+        return self.legacy and self.pipeline.source.get(address_of({**ref, "metadata": ref})) is not None
 
     def _resource(self, key: str, desired: Any) -> Manifest:
         resource = messages.plain(desired.resource)

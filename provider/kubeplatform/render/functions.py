@@ -8,9 +8,7 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from kubeplatform.render.messages import RunFunctionResponse
-from kubeplatform.render.objects import RenderError, quoted
-
-CONNECT_SECONDS = 5.0
+from kubeplatform.render.objects import FunctionUnavailable, RenderError, quoted
 
 _METHOD = "/apiextensions.fn.proto.{}.FunctionRunnerService/RunFunction"
 _CHANNEL_OPTIONS = (
@@ -21,14 +19,12 @@ _CHANNEL_OPTIONS = (
 )
 
 
-class FunctionUnavailable(RenderError):
-    """A function gave no answer, so nothing is known of what it would do."""
-
-
 class Functions:
     """Plaintext connections to functions, by name. Each is opened when it is first called."""
 
-    def __init__(self, addresses: Mapping[str, str], timeout: float) -> None:
+    def __init__(self, addresses: Mapping[str, str], timeout: float, patience: float = 5.0) -> None:
+        """`timeout` bounds all calls together, and `patience` each connection, in seconds."""
+        self._patience = min(patience, timeout)
         self._addresses = addresses
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
@@ -38,6 +34,9 @@ class Functions:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         for channel in self._channels.values():
             channel.close()
 
@@ -67,7 +66,7 @@ class Functions:
             # A function that is just starting gets a moment. Crossplane waits out its whole timeout.
             ready = grpc.channel_ready_future(self._channels[name])
             try:
-                ready.result(min(CONNECT_SECONDS, self._timeout))
+                ready.result(self._patience)
             finally:
                 ready.cancel()
         return self._channels[name]

@@ -14,6 +14,10 @@ class RenderError(PlatformError):
     """Rendering ended with no output."""
 
 
+class FunctionUnavailable(RenderError):
+    """A function gave no answer, so nothing is known of what it would do."""
+
+
 @dataclass(frozen=True, slots=True)
 class Event:
     type: Literal["Normal", "Warning"]
@@ -55,7 +59,7 @@ def require_shape(value: Any, shape: Any, what: str, path: Path = ()) -> None:
 
     A shape is a type, a list of one shape, or a mapping of field to shape, where `*` is any field.
     """
-    wanted = shape if isinstance(shape, type) else type(shape)
+    wanted: Any = shape if isinstance(shape, type) else type(shape)
     if not isinstance(value, wanted):
         hint = "; put it in quotes" if wanted is str and isinstance(value, int | float) else ""
         raise RenderError(f"{what}: {format_path(path) or 'it'} must be {_NOUNS[wanted]}{hint}")

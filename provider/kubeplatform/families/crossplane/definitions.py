@@ -6,14 +6,16 @@ from typing import Any
 
 from kubeplatform.families.crossplane.structural import defaulted, keyword
 from kubeplatform.model.inventory import Inventory
+from kubeplatform.model.kind import Subject
 from kubeplatform.model.ref import group_of
-from kubeplatform.model.values import UNKNOWN, Manifest, NotKnownYet, dig
+from kubeplatform.model.values import UNKNOWN, Manifest, NotKnownYet, Path, dig
 from kubeplatform.render.composed import is_legacy, machinery
 
 DEFINITIONS = ("apiextensions.crossplane.io/v2", "CompositeResourceDefinition")
 DEFINITIONS_V1 = ("apiextensions.crossplane.io/v1", "CompositeResourceDefinition")
 COMPOSITIONS = ("apiextensions.crossplane.io/v1", "Composition")
 REVISIONS = ("apiextensions.crossplane.io/v1", "CompositionRevision")
+CONFIGURATIONS = ("pkg.crossplane.io/v1", "Configuration")
 FUNCTIONS = ("pkg.crossplane.io/v1", "Function")
 
 LONGEST_NAME = 63
@@ -105,14 +107,14 @@ class Definition:
                 apiVersion=_TEXT,
                 kind=_TEXT,
                 metadata=_record(name={**_TEXT, "maxLength": min(longest, LONGEST_NAME)}),
-                spec=section("spec", self._own_spec(), "x-kubernetes-preserve-unknown-fields"),
+                spec=section("spec", self.own_spec(), "x-kubernetes-preserve-unknown-fields"),
                 status=section("status", self._own_status()),
             ),
             "required": ["spec"],
             **_some(written, "x-kubernetes-validations"),
         }
 
-    def _own_spec(self) -> Manifest:
+    def own_spec(self) -> Manifest:
         # The API server stores every XRD as v1, whose schema defaults the two policies.
         update_policy = None if self.is_claim else self.spec("defaultCompositionUpdatePolicy") or "Automatic"
         fields = {
@@ -163,6 +165,13 @@ def defined_by(xrd: Manifest) -> Iterator[tuple[tuple[str, str], Definition]]:
             yield (group, kind), Definition(xrd, is_claim=field == "claimNames")
 
 
+def changed_scope(old: Subject, new: Subject) -> Iterator[Path]:
+    """Spelling out the default is no change, and a replacement would delete every composite."""
+    before, after = Definition(old.manifest), Definition(new.manifest)
+    if (before.legacy, before.namespaced) != (after.legacy, after.namespaced):
+        yield ("spec", "scope")
+
+
 def live_definitions(inventory: Inventory) -> Mapping[tuple[str, str], Definition]:
     def index() -> dict[tuple[str, str], Definition]:
         xrds = inventory.live(*DEFINITIONS_V1) or inventory.live(*DEFINITIONS)
@@ -190,3 +199,19 @@ def find_definition(inventory: Inventory, api_version: str, kind: str) -> Defini
     if inventory.memo("crossplane unknown definitions", some_are_unknown):
         raise NotKnownYet
     return live_definitions(inventory).get((group_of(api_version), kind))
+
+
+def configurations_may_add(inventory: Inventory) -> bool:
+    """Whether a package may bring XRDs, Compositions or Functions that nothing can see yet."""
+
+    def any_is_changing() -> bool:
+        return any(
+            is_changing_package(each.manifest, inventory) for each in inventory.declared(*CONFIGURATIONS)
+        )
+
+    return inventory.memo("crossplane changing configurations", any_is_changing)
+
+
+def is_changing_package(declared: Manifest, inventory: Inventory) -> bool:
+    live = inventory.find_live(declared["apiVersion"], declared["kind"], dig(declared, "metadata", "name"))
+    return bool(dig(live, "spec", "package") != dig(declared, "spec", "package"))

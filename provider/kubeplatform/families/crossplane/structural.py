@@ -22,7 +22,11 @@ _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "integer": ((int,), "a whole number"),
     "number": ((int, float), "a number"),
 }
-_SIZES = {str: ("Length", "characters"), list: ("Items", "items"), dict: ("Properties", "entries")}
+_SIZES: dict[type, tuple[str, str]] = {
+    str: ("Length", "characters"),
+    list: ("Items", "items"),
+    dict: ("Properties", "entries"),
+}
 
 
 def keyword(schema: Any, name: str, expected: Any) -> Any:
@@ -54,6 +58,37 @@ def defaulted(value: Any, schema: Any) -> Any:
         if item is not None or stays_null:
             result[key] = defaulted(item, inner)
     return result
+
+
+def schema_faults(schema: Any, path: Path) -> Iterator[Fault]:
+    """The commonest reasons for which an API server refuses the schema of a field."""
+    if schema is UNKNOWN:
+        return
+    if not isinstance(schema, dict):
+        yield path, "is no schema; write a mapping, such as {type: string}"
+        return
+    untyped = any(
+        keyword(schema, f"x-kubernetes-{name}", bool) for name in ("int-or-string", "preserve-unknown-fields")
+    )
+    type_, items = keyword(schema, "type", str), schema.get("items")
+    properties, others = keyword(schema, "properties", dict), keyword(schema, "additionalProperties", object)
+    if "$ref" in schema:
+        yield (*path, "$ref"), "a CRD cannot hold references; write the schema in place"
+    elif type_ not in _TYPES and (type_ or not untyped):
+        yield (*path, "type"), f"must be one of {', '.join(_TYPES)}"
+    elif type_ == "array" and items is None:
+        yield (*path, "items"), "an array needs a schema for its items; add one"
+    elif properties and others is not None and others is not True:
+        yield (*path, "additionalProperties"), "cannot stand beside properties; keep one"
+    elif (default := schema.get("default")) is not None:
+        for inner, fault in violations(defaulted(default, schema), schema):
+            yield (*path, "default", *inner), f"the schema says that it {fault}"
+    for name, field in (properties or {}).items():
+        yield from schema_faults(field, (*path, "properties", name))
+    if items is not None:
+        yield from schema_faults(items, (*path, "items"))
+    if isinstance(others, dict):
+        yield from schema_faults(others, (*path, "additionalProperties"))
 
 
 def unknown_fields(value: Any, schema: Any, path: Path = ()) -> Iterator[Fault]:

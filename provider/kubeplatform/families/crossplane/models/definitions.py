@@ -6,7 +6,7 @@ from pydantic import Field
 
 from kubeplatform.families.crossplane.models.pipeline import NameRef
 from kubeplatform.model.base import Model
-from kubeplatform.model.kubernetes import LabelSelector
+from kubeplatform.model.kubernetes.meta import LabelSelector
 
 
 class KindNames(Model):
