@@ -32,7 +32,12 @@ PROGRAMS = (
     Program("etcd", ["--version"], (3, 4, 10), ["etcd==3.4.16"]),
     Program("kube-apiserver", ["--version"], (1, 30, 0), _KUBERNETES_SERVER),
     Program("kube-controller-manager", ["--version"], (1, 30, 0), _KUBERNETES_SERVER),
-    Program("kubectl", ["version", "--client"], (1, 30, 0), ["kubernetes-client==1.34.3"]),
+    Program(
+        "kubectl",
+        ["version", "--client", "--kubeconfig=/nonexistent"],
+        (1, 30, 0),
+        ["kubernetes-client==1.34.3"],
+    ),
     Program(
         "pulumi",
         ["version"],
@@ -88,7 +93,7 @@ def _version(executable: str, arguments: Sequence[str]) -> tuple[int, ...]:
     try:
         answer = subprocess.run(
             [executable, *arguments],
-            env={**os.environ, "PULUMI_SKIP_UPDATE_CHECK": "true", "KUBECONFIG": os.devnull},
+            env={**os.environ, "PULUMI_SKIP_UPDATE_CHECK": "true"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
