@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -67,6 +68,7 @@ class Lab:
         runtime = {"name": "python", "options": {"virtualenv": sys.prefix}}
         (directory / "Pulumi.yaml").write_text(dump_yaml({"name": "bench", "runtime": runtime}))
         (directory / "__main__.py").write_text(program)
+        shutil.copy(Path(__file__).with_name("floor.py"), directory)
         (directory / "objects.json").write_text(json.dumps(objects))
         (directory / "objects.yaml").write_text(dump_yaml(*objects))
         project = Project(self, directory, count)

@@ -51,30 +51,12 @@ with open("objects.json") as file:
 
 
 def floor(delay: int = 0) -> str:
-    """A dynamic provider that does nothing but store its inputs: Pulumi's own cost."""
+    provider = f"Sleeper({delay})" if delay else "Echo()"
     return f"""{_EACH}
-from pulumi.dynamic import CreateResult, Resource, ResourceProvider
-
-class Nothing(ResourceProvider):
-    serialize_as_secret_always = False
-
-    def configure(self, request):
-        if {delay}:  # The host has four threads, and a floor must sleep in parallel.
-            import concurrent.futures, gc
-            for found in gc.get_objects():
-                if type(found) is concurrent.futures.ThreadPoolExecutor:
-                    found._max_workers = 1000
-
-    def create(self, props):
-        import time
-        time.sleep({delay})
-        return CreateResult(props["metadata"]["name"], {{}})
-
-class Floor(Resource):
-    pass
+import floor
 
 for each in objects:
-    Floor(Nothing(), each["metadata"]["name"], dict(each))
+    floor.Floor(floor.{provider}, each["metadata"]["name"], dict(each))
 """
 
 
