@@ -67,7 +67,7 @@ class Installation:
 
     @classmethod
     def of(cls, inventory: Inventory, namespace: str, *, planned: bool = True) -> "Installation":
-        return inventory.memo((cls, namespace, planned), lambda: cls(inventory, namespace, planned))
+        return inventory.memo((__name__, namespace, planned), lambda: cls(inventory, namespace, planned))
 
     def project(self, manifest: Manifest) -> Project:
         name = text_at(manifest, "metadata", "name")
@@ -196,11 +196,11 @@ class Installation:
         return next(iter(declared + live), None)
 
     def _secrets(self, kind: str) -> Sequence[Manifest]:
-        declared = [
-            subject.manifest
-            for subject in (self._inventory.declared("v1", "Secret") if self._planned else ())
-            if _is(secret_type(subject.manifest), kind) and self._holds(subject.manifest)
-        ]
+        declared = []
+        for subject in self._inventory.declared("v1", "Secret") if self._planned else ():
+            own_type = secret_type(subject.manifest)
+            if self._holds(subject.manifest) and (own_type is UNKNOWN or own_type == kind):
+                declared.append({"stringData": UNKNOWN} if own_type is UNKNOWN else subject.manifest)
         replaced = _grouped(declared, lambda secret: text_at(secret, "metadata", "name"))
         live = self._live("Secret", {names.SECRET_TYPE_LABEL: kind})
         return declared + [secret for secret in live if Ref.of(secret).name not in replaced]
@@ -235,7 +235,7 @@ def project_of(application: Manifest, inventory: Inventory) -> Manifest | None:
             raise
         live = None
     if live or elsewhere:
-        return live or (elsewhere and elsewhere.manifest)
+        return elsewhere.manifest if elsewhere and not live else live
     candidates = inventory.memo(project_of, lambda: _live_projects(inventory)).get(name, ())
     if len(candidates) > 1:
         raise NotKnownYet(f"Applications of project {name}, which several Argo CD installations have")

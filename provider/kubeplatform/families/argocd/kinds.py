@@ -1,7 +1,9 @@
 """The kinds that Argo CD reads."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
+from kubeplatform.families import kind_named
 from kubeplatform.families.argocd import links, names, readiness, stored, syncing, writers
 from kubeplatform.families.argocd.checks import admission, application, credentials, project, settings
 from kubeplatform.families.argocd.models.application import Application
@@ -73,18 +75,13 @@ APP_PROJECT = Kind(
 def _secret(
     name: str, secret_type: str, checks: Sequence[Check], supplies: Callable[[Subject], Iterable[Link]]
 ) -> Kind:
-    return Kind(
+    return replace(
+        kind_named("core:Secret"),
         name=name,
-        api_version="v1",
-        kind="Secret",
-        plural="secrets",
-        namespaced=True,
-        custom=False,
         matches=lambda manifest: bool(stored.secret_type(manifest) == secret_type),
         secrets=stored.hidden_paths,
         checks=[*checks, credentials.check_registered_once],
         supplies=supplies,
-        immutable=[("type",)],
     )
 
 
@@ -98,13 +95,9 @@ REPOSITORY = _secret("argocd:Repository", "repository", _REPOSITORY_CHECKS, link
 REPO_CREDS = _secret("argocd:RepoCreds", "repo-creds", _REPOSITORY_CHECKS, links.repo_creds_supplies)
 
 _CHECKED_CONFIG_MAPS = (names.SETTINGS, names.TLS_CERTIFICATES, names.GPG_KEYS, names.KNOWN_HOSTS)
-SETTINGS = Kind(
+SETTINGS = replace(
+    kind_named("core:ConfigMap"),
     name="argocd:Settings",
-    api_version="v1",
-    kind="ConfigMap",
-    plural="configmaps",
-    namespaced=True,
-    custom=False,
     matches=lambda manifest: dig(manifest, "metadata", "name") in _CHECKED_CONFIG_MAPS,
     checks=[settings.check_settings],
 )

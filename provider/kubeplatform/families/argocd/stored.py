@@ -1,12 +1,11 @@
 """Reading the Secrets in which Argo CD keeps its clusters and repositories."""
 
-import binascii
-from base64 import b64decode
 from collections.abc import Iterator
 from typing import Any
 
 from kubeplatform.families.argocd.names import SECRET_TYPE_LABEL
-from kubeplatform.families.argocd.syntax import urls
+from kubeplatform.families.argocd.permissions import text_at
+from kubeplatform.families.argocd.syntax import keys, urls
 from kubeplatform.model.values import UNKNOWN, Manifest, Path, dig
 
 REPOSITORY_FLAGS = (
@@ -43,26 +42,22 @@ def has_key(secret: Manifest, key: str) -> bool:
 def value_of(secret: Manifest, key: str) -> str:
     """A key's text: empty if absent or unreadable, and perhaps UNKNOWN."""
     path = key_path(secret, key)
-    value: str = dig(secret, *path)
-    if value is UNKNOWN:
+    value = text_at(secret, *path)
+    if value is UNKNOWN or path[0] != "data":
         return value
-    if not isinstance(value, str):
-        return ""
-    try:
-        return b64decode(value).decode(errors="replace") if path[0] == "data" else value
-    except (binascii.Error, ValueError):
-        return ""
+    return (keys.from_base64(value) or b"").decode(errors="replace")
 
 
 def hidden_paths(secret: Manifest) -> Iterator[Path]:
     """Every key but those known to be harmless, so that a new kind of credential stays hidden."""
+    yield ("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
     for section in ("data", "stringData"):
-        keys = secret.get(section)
-        if not isinstance(keys, dict):
-            if keys is not None:
+        values = secret.get(section)
+        if not isinstance(values, dict):
+            if values is not None:
                 yield (section,)
             continue
-        for key in keys:
-            value = value_of({section: keys}, key) if key in _ADDRESSES else ""
+        for key in values:
+            value = value_of({section: values}, key) if key in _ADDRESSES else ""
             if key not in _HARMLESS or (value is not UNKNOWN and urls.has_password(value)):
                 yield (section, key)

@@ -1,6 +1,6 @@
 """Whether a project's sync windows let an Application sync."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Self
@@ -61,10 +61,10 @@ def applicable(windows: Sequence[Manifest], application: Manifest) -> list[Manif
     name, destination = dig(application, "metadata", "name"), dig(application, "spec", "destination") or {}
 
     def selects(window: Manifest) -> bool:
-        candidates = {
+        candidates: dict[str, Iterable[str]] = {
             "applications": [name or ""],
             "namespaces": [destination.get("namespace") or ""],
-            "clusters": (destination.get(key) for key in ("name", "server") if destination.get(key)),
+            "clusters": (destination[key] for key in ("name", "server") if destination.get(key)),
         }
         answers = [
             any(globs.matches(pattern, text) for text in texts for pattern in window[selector])

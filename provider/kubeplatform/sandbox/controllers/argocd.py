@@ -64,7 +64,7 @@ def _reconcile(visit: Visit) -> None:
     app, memo = deepcopy(visit.live), dict(visit.memo)
     if visit.deleting:
         _finalise(visit, app)
-    elif app.get("operation"):
+    elif app.get("operation") and not visit.annotation(names.REFRESH_ANNOTATION):
         _operate(visit, app, memo)
     else:
         _compare(visit, app, memo)
@@ -148,9 +148,9 @@ def _compare(visit: Visit, app: Manifest, memo: dict[str, Any]) -> None:
     _set_condition(
         app, "ComparisonError" if state == "Unknown" else None, failure.removeprefix(_UNCOMPARABLE)
     )
-    if state == "OutOfSync" and is_automated(spec):
+    if state == "OutOfSync" and is_automated(spec) and "operation" not in app:
         _sync_automatically(visit, app, memo)
-    if refresh or memo.pop("finished", False) or status != visit.live.get("status"):
+    if refresh or memo.get("finished") or status != visit.live.get("status"):
         status["reconciledAt"] = timestamp()
     memo["finished"] = False
 

@@ -82,8 +82,8 @@ def _config_faults(text: str) -> Iterator[tuple[Rule, str]]:
         yield VALUE, f"it is not JSON{place}, so Argo CD will not see this cluster; correct it"
         return
     faults = list(shape_faults(ClusterConfig, config))
-    for fatal, fault in faults:
-        yield (VALUE, f"{fault}, so Argo CD will not see this cluster") if fatal else (IGNORED, fault)
+    for fatal, misfit in faults:
+        yield (VALUE, f"{misfit}, so Argo CD will not see this cluster") if fatal else (IGNORED, misfit)
     if any(fatal for fatal, _ in faults) or config is None:
         return
     tls = config.get("tlsClientConfig") or {}

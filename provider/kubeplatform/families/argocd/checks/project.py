@@ -4,8 +4,9 @@ An invalid project is used as it stands, but can no longer be edited or given to
 """
 
 import re
-from collections.abc import Hashable, Iterator
-from datetime import UTC, datetime
+from collections.abc import Callable, Hashable, Iterator
+from datetime import datetime
+from typing import Any
 
 from kubeplatform.families.argocd.checks.support import repeats, where_known
 from kubeplatform.families.argocd.permissions import text_at
@@ -43,7 +44,7 @@ def check_duplicates(subject: Subject, inventory: Inventory) -> Iterator[Problem
         return f"{text_at(entry, 'server') or text_at(entry, 'name')}/{text_at(entry, 'namespace')}"
 
     spec = subject.manifest["spec"]
-    lists = [
+    lists: list[tuple[Path, Callable[[Any], Hashable]]] = [
         (("sourceRepos",), str),
         (("sourceNamespaces",), str),
         (("destinations",), destination),
@@ -56,7 +57,7 @@ def check_duplicates(subject: Subject, inventory: Inventory) -> Iterator[Problem
             for key in ("policies", "groups")
         ),
     ]
-    for path, key in lists:  # type: ignore[assignment]
+    for path, key in lists:
         for index, earlier in repeats(dig(spec, *path), key):
             yield DUPLICATE.at(("spec", *path, index), f"it repeats {path[-1]}[{earlier}]; keep one of them")
 
@@ -196,7 +197,7 @@ def _check_window_field(field: str, text: str, path: Path, now: datetime) -> Ite
         yield ODD_WINDOW.at(path, f"Argo CD will use UTC for {text!r}; give an IANA name such as Europe/Oslo")
     elif field == "schedule":
         try:
-            if parse_schedule(text).next_after(now.astimezone(UTC)) is None:
+            if parse_schedule(text).next_after(now) is None:
                 yield ODD_WINDOW.at(
                     path, "it never fires, which Argo CD reads as always active; fix the date"
                 )

@@ -94,7 +94,7 @@ def _check_override_key(key: str, text: str, path: Path) -> Iterator[Problem]:
 
 def _check_combined(text: str, path: Path) -> Iterator[Problem]:
     try:
-        overrides = _parse(text) or {}
+        overrides = parse_value(text) or {}
     except PlatformError as error:
         yield OVERRIDE.at(path, f"it is not YAML, {_FATAL}: {error}")
         return
@@ -125,7 +125,7 @@ def _check_override(what: str, value: Any, path: Path, where: str) -> Iterator[P
     # Actions are parsed only when they are used, so a bad one harms nothing else.
     rule, effect = (SETTING, "so these actions will fail") if what == "actions" else (OVERRIDE, _FATAL)
     try:
-        parsed = _parse(value) if isinstance(value, str) else value
+        parsed = parse_value(value) if isinstance(value, str) else value
     except PlatformError as error:
         yield rule.at(path, f"{where}it is not YAML, {effect}: {error}")
         return
@@ -143,7 +143,7 @@ def check_lua(script: object, path: Path, where: str = "") -> Iterator[Problem]:
         yield LUA.at(path, f"{where}the script does not compile as Lua 5.1 ({error}); correct it")
 
 
-def _parse(text: str) -> Any:
+def parse_value(text: str) -> Any:
     from kubeplatform.files import parse_yaml
 
     return next(iter(parse_yaml(text, "its value")), None)

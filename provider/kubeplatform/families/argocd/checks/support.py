@@ -47,7 +47,7 @@ def shape_faults(shape: Any, value: object) -> Iterator[tuple[bool, str]]:
         for detail in error.errors() if value is not None else ():
             place = format_path(detail["loc"]) or "the value"
             if detail["type"] == "extra_forbidden":
-                yield False, f"Argo CD does not read {place}; check its spelling"
+                yield False, f"{place} is not a field that Argo CD 3.5 has; check its spelling"
             elif detail["type"] == "missing":
                 yield False, f"{place} is missing; set it"
             else:
