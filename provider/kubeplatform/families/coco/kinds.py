@@ -16,6 +16,7 @@ CC_RUNTIME = Kind(
     checks=checks.CHECKS,
     replacements=changes.replacements,
     replacement_warning=changes.REPLACEMENT_WARNING,
+    singleton=True,
     readiness=readiness.readiness,
     removal=readiness.removal,
     status=readiness.status,
