@@ -58,6 +58,13 @@ def kind_of(manifest: Manifest) -> Kind | None:
     return None
 
 
+@cache
+def honours_dry_run(group: str) -> bool:
+    """Judged for the whole API group, which may have kinds that no family describes."""
+    described = kinds_of(_FAMILY_OF_GROUP[group]) if group in _FAMILY_OF_GROUP else ()
+    return all(kind.dry_run for kind in described if kind.group == group)
+
+
 def _claimants(manifest: Manifest, group: str) -> Sequence[str]:
     if group in _FAMILY_OF_GROUP:
         return (_FAMILY_OF_GROUP[group],)

@@ -7,6 +7,11 @@ from typing import Self
 from kubeplatform.model.errors import PlatformError
 
 
+def is_kubeconfig_text(given: str) -> bool:
+    """Whether it is a kubeconfig itself, rather than the path of one."""
+    return "\n" in given.strip() or given.lstrip().startswith("{")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Connection:
     """With nothing set, the cluster is found as kubectl finds it."""
@@ -31,6 +36,10 @@ class Connection:
     ca_data: str | None = field(default=None, repr=False)
     """The authority to trust, as PEM or base64 of PEM, in place of any other."""
     insecure: bool = False
+
+    @property
+    def kubeconfig_is_text(self) -> bool:
+        return is_kubeconfig_text(self.kubeconfig or "")
 
     def to_json(self) -> str:
         """The fields that are set. It may hold credentials: treat it as a secret."""

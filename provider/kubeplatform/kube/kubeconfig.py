@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from kubeplatform.files import parse_yaml, read_text
+from kubeplatform.kube.connection import is_kubeconfig_text
 from kubeplatform.kube.credentials import credential_of
 from kubeplatform.kube.endpoint import Endpoint, server_url
 from kubeplatform.kube.settings import Settings
@@ -21,7 +22,7 @@ class Kubeconfig:
     def __init__(self, given: str | None) -> None:
         self._current_context = ""
         self._entries: dict[str, dict[str, Settings]] = {"cluster": {}, "context": {}, "user": {}}
-        if given and ("\n" in given.strip() or given.lstrip().startswith("{")):
+        if given and is_kubeconfig_text(given):
             self.description = "the kubeconfig text"
             self._merge(given, self.description, Path.cwd())
             return

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from kubeplatform.model.cluster import Cluster
-from kubeplatform.model.errors import KindNotServed, PlatformError
+from kubeplatform.model.errors import KindNotServed, PlatformError, Unreachable
 from kubeplatform.model.kind import Subject
 from kubeplatform.model.ref import Ref, group_of
 from kubeplatform.model.values import UNKNOWN, Manifest, NotKnownYet, dig
@@ -45,6 +45,7 @@ class Inventory:
     ) -> None:
         self.now = now or datetime.now(UTC)
         self.skipped: dict[str, None] = {}
+        self.unreachable = False
         self._connect = connect
         self._fetched: dict[Hashable, Any] = {}
         self.declare(subjects)
@@ -86,6 +87,7 @@ class Inventory:
             except KindNotServed:
                 return ()
             except PlatformError as error:
+                self.unreachable |= isinstance(error, Unreachable)
                 raise NotKnownYet(f"live {kind} objects ({error})") from error
 
         key = (api_version, kind, namespace, *sorted((labels or {}).items()))

@@ -1,0 +1,5 @@
+"""The `pulumi.dynamic` providers: a thin adapter over the lifecycle, and the workarounds for their host.
+
+Each provider is pickled by reference into every resource's state, so the module and class name of
+each is stored format. None holds anything until `configure` runs.
+"""

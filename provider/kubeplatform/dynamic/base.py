@@ -1,0 +1,88 @@
+"""What every provider of ours shares: its connection, and how it speaks."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pulumi.dynamic import ConfigureRequest, ResourceProvider
+
+from kubeplatform.dynamic import host
+from kubeplatform.kube import Connection, connect
+from kubeplatform.lifecycle.ownership import Claimant
+from kubeplatform.lifecycle.session import RuleSets, Session
+from kubeplatform.model.errors import PlatformError
+from kubeplatform.model.redaction import Redactor
+from kubeplatform.model.values import NotKnownYet
+
+CONFIG_PREFIX = "kubeplatform:"
+RUN = "__run"
+"""The input that says how to write, as JSON. `check` takes it off, so that no diff or state shows it."""
+PREVIEW = "__preview"
+"""The input that only `check` sees, and only in a preview."""
+
+Run = Mapping[str, Any]
+
+
+class BaseProvider(ResourceProvider):
+    serialize_as_secret_always = False
+
+    def configure(self, req: ConfigureRequest) -> None:
+        host.adapt()
+        settings = {known.name: req.config.get(CONFIG_PREFIX + known.name) for known in fields(Connection)}
+        self._connection = Connection(**{name: value for name, value in settings.items() if value})
+        self._configs = json.loads(req.config.get(f"{CONFIG_PREFIX}rules") or "[]")
+        self._unchecked: set[str] = set()
+        self._runs: dict[str, Run] = {}
+        self.session = Session(connect(self._connection), host.say, RuleSets(self._configs), host.cancelled)
+        """For `check`, `diff`, `create` and `update`, which run with the program's own settings."""
+
+    def take_run(self, key: str, news: dict[str, Any]) -> Run:
+        """For `check`: remove the inputs that concern this run alone, and keep them under `key`."""
+        self._runs[key] = {**json.loads(news.pop(RUN, "{}")), "preview": news.pop(PREVIEW, None) or {}}
+        return self._runs[key]
+
+    def run_of(self, key: str) -> Run | None:
+        """What `check` took. The engine always checks before it writes; a refresh diffs with no check."""
+        return self._runs.get(key)
+
+    @cached_property
+    def stored_session(self) -> Session:
+        """For `read` and `delete`, whose settings come from state and maybe from another machine.
+
+        A kubeconfig path that is not here gives way to this machine's own. That is safe because
+        both steps make sure of the cluster's identity.
+        """
+        paths = self._connection.kubeconfig
+        if not paths or self._connection.kubeconfig_is_text:
+            return self.session
+        if any(Path(path).expanduser().exists() for path in paths.split(os.pathsep) if path):
+            return self.session
+        return replace(self.session, client=connect(replace(self._connection, kubeconfig=None)))
+
+    @contextmanager
+    def where_possible(self, already_told: bool = False) -> Iterator[None]:
+        """Round a look at the cluster that a preview can do without. Says once what went unchecked."""
+        try:
+            yield
+        except NotKnownYet as reason:
+            topic = str(reason).partition(" (")[0]
+            if topic not in self._unchecked and not already_told:
+                self._unchecked.add(topic)
+                host.say(f"Not checked: {reason}")
+
+
+def claimant_of(run: Run) -> Claimant:
+    return Claimant(**{known.name: run[known.name] for known in fields(Claimant) if known.name in run})
+
+
+@contextmanager
+def redacted(redact: Redactor) -> Iterator[None]:
+    try:
+        yield
+    except PlatformError as error:
+        raise PlatformError(redact(str(error))) from None

@@ -1,0 +1,47 @@
+"""Deletes the one object that a record names, and no other."""
+
+from contextlib import suppress
+
+from kubeplatform.lifecycle.ownership import STACK_LABEL, is_held, stack_of
+from kubeplatform.lifecycle.records import Record
+from kubeplatform.lifecycle.right_cluster import require_same_cluster
+from kubeplatform.lifecycle.session import Session
+from kubeplatform.lifecycle.waiting import await_gone
+from kubeplatform.model.errors import Conflict
+from kubeplatform.model.kind import Observation
+from kubeplatform.model.readiness import Readiness
+from kubeplatform.model.values import Manifest, dig, with_metadata
+
+
+def delete(session: Session, record: Record, live: Manifest | None, *, wait: bool = True) -> None:
+    """`live` is the object as just read. One that is gone, or is another's by now, is success."""
+    ref, desired = record.ref, record.desired
+    if not (live and live["metadata"]["uid"] == record.uid):
+        require_same_cluster(session.client, record.cluster, ref, record.namespace)
+    if live and not is_held(live, record.uid, record.claim):
+        session.say(f"{ref} was not deleted: {_new_holder(record, live)}.")
+        return
+    if live:
+        # A conflict means that the UID has just changed, so ours is gone.
+        with suppress(Conflict):
+            session.client.delete(ref, uid=record.uid)
+    removal = desired.kind.removal if desired.kind else None
+    if not wait or not (live or removal):
+        return
+    last = live or with_metadata(desired.manifest, uid=record.uid)
+
+    def leftovers(elapsed: float) -> Readiness:
+        seen = Observation(
+            last, desired.manifest, session.client, desired.options, None, elapsed, record.memo
+        )
+        return removal(seen) if removal else Readiness.ready()
+
+    await_gone(session, ref, last, desired.delete_timeout, leftovers)
+
+
+def _new_holder(record: Record, live: Manifest) -> str:
+    if live["metadata"]["uid"] != record.uid:
+        return "the object of that name was created elsewhere, after ours had gone"
+    if dig(live, "metadata", "labels", STACK_LABEL) == record.owner:
+        return "another resource of this stack has taken it over"
+    return f"the stack {stack_of(live)} has taken it over"

@@ -1,0 +1,79 @@
+"""What every step needs: the cluster, the Provider's rules, and a way to tell the user."""
+
+import json
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from kubeplatform.kube import Client
+from kubeplatform.lifecycle.bodies import Target
+from kubeplatform.lifecycle.records import Desired, Record
+from kubeplatform.model.kind import Kind
+from kubeplatform.model.ref import Ref
+from kubeplatform.model.values import Manifest
+from kubeplatform.rules import RuleSet
+
+
+class RuleSets:
+    """The rules for any object under one Provider, each combination loaded once."""
+
+    def __init__(self, configs: Sequence[Manifest] = ()) -> None:
+        self.configs = configs
+        self._loaded: dict[tuple[str, str], RuleSet] = {}
+
+    def of(self, kind: Kind | None, own: Sequence[Manifest]) -> RuleSet:
+        """The kind's built-in rules, then the Provider's, then the resource's own."""
+        key = (kind.name if kind and kind.config else "", json.dumps(own) if own else "")
+        if key not in self._loaded:
+            self._loaded[key] = RuleSet.load([*(kind.config if kind else ()), *self.configs, *own])
+        return self._loaded[key]
+
+
+@dataclass
+class Session:
+    client: Client
+    say: Callable[[str], None]
+    """Shows a line to the user. Whoever calls it has redacted the line."""
+    rules: RuleSets = field(default_factory=RuleSets)
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    _said: set[str] = field(default_factory=set)
+
+    def say_once(self, line: str) -> None:
+        if line not in self._said:
+            self._said.add(line)
+            self.say(line)
+
+    def target(self, desired: Desired, record: Record | None = None) -> Target:
+        """An object that names no namespace stays where it was made, whatever the default is now."""
+        ref = Ref.of(desired.manifest)
+        if record and _placed_alike(record.desired, desired):
+            namespace = record.namespace
+        else:
+            namespace = namespace_of(desired, self.client)
+        return Target(
+            desired,
+            Ref(ref.api_version, ref.kind, ref.name, namespace),
+            self.rules.of(desired.kind, desired.rules),
+        )
+
+
+def _placed_alike(old: Desired, new: Desired) -> bool:
+    before, after = Ref.of(old.manifest), Ref.of(new.manifest)
+    by_options = new.kind and new.kind.home and old.options != new.options
+    return (before.group, before.kind, before.namespace) == (
+        after.group,
+        after.kind,
+        after.namespace,
+    ) and not by_options
+
+
+def namespace_of(desired: Desired, client: Client) -> str:
+    """Empty for a cluster-scoped kind."""
+    manifest, kind = desired.manifest, desired.kind
+    namespaced = kind.namespaced if kind else None
+    if namespaced is None:
+        namespaced = client.resource(manifest["apiVersion"], manifest["kind"]).namespaced
+    if not namespaced:
+        return ""
+    named: str | None = manifest["metadata"].get("namespace")
+    return named or (kind and kind.home and kind.home(desired.options, client)) or client.default_namespace
