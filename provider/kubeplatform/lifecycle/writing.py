@@ -126,7 +126,8 @@ def _attempt(
     body = marked(rebased.body, claimant, claim)
     if needs_wait and desired.kind and desired.kind.stamp:
         body = desired.kind.stamp(body, desired.options)
-    reply = client.apply(_guarded(body, live, rebased.holds_live_values))
+    posted = live is None and desired.kind and desired.kind.create_by_post
+    reply = client.create(body) if posted else client.apply(_guarded(body, live, rebased.holds_live_values))
 
     written = Record(
         desired=desired,

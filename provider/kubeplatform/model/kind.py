@@ -106,6 +106,8 @@ class Kind:
     """False for an API that might carry out a dry run for real."""
 
     # Writing.
+    create_by_post: bool = False
+    """For an API whose reply to a POST says what an apply's may not."""
     home: Callable[[Options, Cluster], str | None] | None = None
     """The namespace of an object that names none. None falls back to the connection's."""
     preserve: Callable[[Manifest, Manifest], Manifest] | None = None
