@@ -182,4 +182,4 @@ def test_versions_sort_as_semver_says():
         "1.0.0",
         "1.10.0",
     ]
-    assert sorted(reversed(ordered), key=precedence) == ordered
+    assert sorted(set(ordered), key=precedence) == ordered

@@ -19,9 +19,8 @@ def platform(*objects):
     )
 
 
-def at(version, manifest, status=None):
-    stamped = {**manifest, "metadata": {**manifest["metadata"], "resourceVersion": str(version)}}
-    return stamped if status is None else {**stamped, "status": status}
+def at(manifest, status):
+    return {**manifest, "status": status}
 
 
 def wait(live, before=None, *, reply=None, elapsed=0, memo=None, others=()):
@@ -125,12 +124,12 @@ def test_a_project_without_integrations_is_ready_at_once():
 
 def test_a_new_cost_is_awaited_without_limit_and_across_runs():
     old_status = {"phase": "Available", "cost": 28}
-    before = at(1, make("NodeType", resources={"cpu": 2, "memory": "4Gi"}), old_status)
-    live = at(2, make("NodeType", resources={"cpu": 4, "memory": "16Gi"}), old_status)
+    before = at(make("NodeType", resources={"cpu": 2, "memory": "4Gi"}), old_status)
+    live = at(make("NodeType", resources={"cpu": 4, "memory": "16Gi"}), old_status)
     first = wait(live, before, elapsed=LONG)
     assert first.state == "waiting"
     assert wait(live, live, memo=first.memo, elapsed=LONG).state == "waiting"
-    answered = at(3, live, {"phase": "Available", "cost": 72})
+    answered = at(live, {"phase": "Available", "cost": 72})
     assert wait(answered, before, reply=live).state == "ready"
     assert wait(answered, answered, memo=first.memo).state == "ready"
 
@@ -172,15 +171,24 @@ ON_V1 = instance(version="1.0.0")
     ids=["version", "parameter", "template", "inline"],
 )
 def test_an_edit_of_an_instance_must_be_rendered_and_deployed(old, new):
-    before, reply = at(1, old, deployed("a: 1")), at(2, new, deployed("a: 1"))
+    before, reply = at(old, deployed("a: 1")), at(new, deployed("a: 1"))
 
     def state(status):
-        return wait(at(3, new, status), before, reply=reply, elapsed=LONG, others=[TEMPLATE]).state
+        return wait(at(new, status), before, reply=reply, elapsed=LONG, others=[TEMPLATE]).state
 
     assert state(deployed("a: 1")) == "waiting"
     assert state(deployed("a: 1", phase="Sleeping") | {"kubernetesVersion": "v1.34.0"}) == "waiting"
     assert state(deployed("a: 2")) == "waiting"
     assert state(deployed("a: 2", "two")) == "ready"
+
+    memo = wait(reply, before, others=[TEMPLATE]).memo
+    for status, expected in [
+        (deployed("a: 1"), "waiting"),
+        (deployed("a: 2"), "waiting"),
+        (deployed("a: 2", "two"), "ready"),
+    ]:
+        later = at(new, status)
+        assert wait(later, later, memo=memo, elapsed=LONG).state == expected
 
 
 @pytest.mark.parametrize(
@@ -189,7 +197,7 @@ def test_an_edit_of_an_instance_must_be_rendered_and_deployed(old, new):
     ids=["same version", "same values"],
 )
 def test_an_edit_that_renders_the_same_is_not_awaited_for_ever(new):
-    before, live = at(1, ON_V1, deployed("a: 1")), at(2, new, deployed("a: 1"))
+    before, live = at(ON_V1, deployed("a: 1")), at(new, deployed("a: 1"))
     assert wait(live, before, elapsed=LONG, others=[TEMPLATE]).state == "ready"
 
 

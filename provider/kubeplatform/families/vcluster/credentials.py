@@ -10,8 +10,9 @@ from urllib.parse import quote
 
 from kubeplatform.families.vcluster.names import MANAGEMENT
 from kubeplatform.families.vcluster.walk import each
+from kubeplatform.model.changes import ABSENT, field_changes
 from kubeplatform.model.errors import ApiError
-from kubeplatform.model.kind import Observation
+from kubeplatform.model.kind import Observation, Subject
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, Path, dig
 
@@ -33,6 +34,13 @@ def note_missing_key(seen: Observation) -> Mapping[str, Any]:
     return {KEY_MISSING: True} if seen.before is None and not dig(seen.live, "spec", "key") else {}
 
 
+def removed_fields(old: Subject, new: Subject) -> Iterator[Path]:
+    """A key is created with POST, and apply never removes a field that came that way."""
+    for change in field_changes(old.manifest.get("spec") or {}, new.manifest.get("spec") or {}, ("spec",)):
+        if change.new is ABSENT and not any(isinstance(part, int) for part in change.path):
+            yield change.path
+
+
 def access_key(seen: Observation, stored: Mapping[str, Any]) -> Mapping[str, Any]:
     key = stored.get("key") or dig(seen.live, "spec", "key")
     return {"key": key} if key else {}
@@ -43,12 +51,14 @@ def agent_credentials(seen: Observation, stored: Mapping[str, Any]) -> Mapping[s
         return {}
     if stored or not (reply := _ask(seen, "GET", "clusters", "accesskey")):
         return stored
-    return {
-        "agentToken": reply.get("accessKey"),
-        "agentUrl": reply.get("loftHost"),
-        "agentCaData": reply.get("caCert") or "",
-        "agentInsecure": bool(reply.get("insecure")),
+    values = {
+        "agentOnly": True,
+        "url": reply.get("loftHost"),
+        "token": reply.get("accessKey"),
+        "additionalCA": reply.get("caCert"),
+        "insecureSkipVerify": reply.get("insecure"),
     }
+    return {"agentValues": {name: value for name, value in values.items() if value}}
 
 
 def kubeconfig(seen: Observation, stored: Mapping[str, Any]) -> Mapping[str, Any]:

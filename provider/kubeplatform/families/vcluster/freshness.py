@@ -5,8 +5,10 @@ an edit is awaited for as long as it takes, in later runs too. Any other may rig
 as it is, so the platform is given a quiet period in which to object.
 """
 
+import hashlib
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from kubeplatform.families.vcluster.names import RENDERED_FIELDS, TEMPLATE_KINDS
@@ -29,21 +31,20 @@ _REPORTED_ON = {
 }
 """For these kinds, the status speaks of only some of the spec."""
 _VOLATILE = ("sleepModeConfig", "canUse", "canUpdate", "capacity", "quotas", "lastSeen")
-_UNANSWERED = "unansweredAt"
 
 
 def note_write(seen: Observation) -> Mapping[str, Any]:
-    """Remembers the version of an object whose status has yet to show an edit. It holds no content."""
+    """Digests of the status that an edit must change, or nothing if there is no such edit."""
     if seen.before is None:
         return {}
-    still_unanswered = _UNANSWERED in seen.memo and seen.memo[_UNANSWERED] == _version(seen.before)
-    awaited = _must_show(seen, seen.before) if _edited(seen) else still_unanswered
-    return {_UNANSWERED: _version(seen.live)} if awaited else {}
+    if not _edited(seen):
+        return seen.memo if _lag(seen.memo, seen.before) else {}
+    return _marks(seen.before) if _must_show(seen, seen.before) else {}
 
 
 def unless_stale(seen: Observation, verdict: Readiness) -> Readiness:
     """`verdict`, unless the status that it rests on is from before the write."""
-    if _UNANSWERED in seen.memo and (lag := _lag(seen)):
+    if lag := _lag(seen.memo, seen.live):
         return Readiness.waiting(lag)
     if not _edited(seen) or _said(seen.before) != _said(seen.live) or _shown(seen.live):
         return verdict
@@ -57,16 +58,47 @@ def unless_stale(seen: Observation, verdict: Readiness) -> Readiness:
     )
 
 
-def _lag(seen: Observation) -> str | None:
-    unanswered = "the status does not show the change yet"
-    if not _edited(seen):
-        return unanswered if seen.memo[_UNANSWERED] == _version(seen.live) else None
-    if _evidence(seen.before) == _evidence(seen.live):
-        return unanswered
-    (old_release, old_hash), (new_release, new_hash) = map(_deployment, (seen.before, seen.live))
-    if old_hash and old_hash == new_hash and old_release != new_release and _phase(seen.live) == "Ready":
-        return "the new values are rendered, but not yet deployed"
-    return None
+def _lag(old: Mapping[str, Any], live: Manifest) -> str | None:
+    if not old:
+        return None
+    new = _marks(live)
+    if new["shown"] == old["shown"]:
+        return "the status does not show the change yet"
+    undeployed = old["deployed"] and new["deployed"] == old["deployed"] and new["values"] != old["values"]
+    return (
+        "the new values are rendered, but not yet deployed"
+        if undeployed and _phase(live) == "Ready"
+        else None
+    )
+
+
+def _marks(manifest: Manifest) -> dict[str, str]:
+    status = manifest.get("status") or {}
+    on_template = [each for each in status.get("conditions") or () if each["type"].startswith("Template")]
+    shown = [status.get(field) for field in ("cost", "requirements", *RENDERED_FIELDS.values())]
+    marks = {
+        "shown": [shown, on_template, status.get("phase") == "Failed"],
+        # Comments and layout may not count towards the hash, so the values are compared as data.
+        "values": parse_values(dig(status, "virtualCluster", "helmRelease", "values")),
+        "deployed": status.get("deployHash"),
+    }
+    salt = dig(manifest, "metadata", "uid") or ""
+    digest = _digest if manifest["kind"] in RENDERED_FIELDS else _quick_digest
+    return {name: digest(_canonical(value), salt) if value else "" for name, value in marks.items()}
+
+
+def _canonical(value: object) -> str:
+    return json.dumps(value, sort_keys=True, default=str)
+
+
+def _quick_digest(text: str, salt: str) -> str:
+    return hashlib.sha256(f"{salt}{text}".encode()).hexdigest()[:12]
+
+
+@lru_cache(maxsize=4096)
+def _digest(text: str, salt: str) -> str:
+    """Slow and salted, since it is stored in the clear and a rendered template may hold a password."""
+    return hashlib.scrypt(text.encode(), salt=salt.encode(), n=2**13, r=8, p=1, dklen=6).hex()
 
 
 def _edited(seen: Observation) -> bool:
@@ -82,19 +114,6 @@ def _intent(manifest: Manifest) -> Manifest:
 def _said(manifest: Manifest | None) -> Manifest:
     status = {key: value for key, value in (dig(manifest, "status") or {}).items() if key not in _VOLATILE}
     return status | {"phase": "Ready"} if status.get("phase") == "Sleeping" else status
-
-
-def _evidence(manifest: Manifest | None) -> object:
-    status = dig(manifest, "status") or {}
-    on_template = [each for each in status.get("conditions") or () if each["type"].startswith("Template")]
-    fields = ("cost", "requirements", *RENDERED_FIELDS.values())
-    return [status.get(field) for field in fields], on_template, status.get("phase") == "Failed"
-
-
-def _deployment(manifest: Manifest | None) -> tuple[object, object]:
-    """Comments and layout may not count towards the hash, so the values are compared as data."""
-    release = dig(manifest, "status", "virtualCluster", "helmRelease")
-    return parse_values(dig(release, "values")), dig(manifest, "status", "deployHash")
 
 
 def _shown(live: Manifest) -> bool:
@@ -113,12 +132,10 @@ def _must_show(seen: Observation, before: Manifest) -> bool:
     if not _rendered(before) or _phase(before) == "Sleeping" or new.get("external"):
         return False
     if template := new.get("template"):
-        if contains(_rendered(before), template):
-            # Something was taken away, or else an edit that was never acted on has been undone.
-            return contains(_rendered(before), old.get("template") or {}) and not contains(
-                template, old.get("template") or {}
-            )
-        return bool(template != old.get("template"))
+        # One that is rendered already must show only if it takes something away from what was.
+        previous, rendered = old.get("template") or {}, _rendered(before)
+        reduced = contains(rendered, previous) and not contains(template, previous)
+        return bool(template != previous) and (reduced or not contains(rendered, template))
     was, will_be = _source(seen, old), _source(seen, new)
     return None not in (was, will_be) and was != will_be
 
@@ -135,7 +152,7 @@ def _source(seen: Observation, spec: Manifest) -> object:
     definition = resolve(dig(template, "spec") or {}, dig(spec, "templateRef", "version"))
     if template is None or definition is None:
         return ()
-    text = json.dumps(definition.get("template"), sort_keys=True)
+    text = _canonical(definition.get("template"))
     used = [each for each in definition.get("parameters") or () if f".Values.{each.get('variable')}" in text]
     return text, [effective_value(values, parameter) for parameter in used]
 
@@ -147,7 +164,3 @@ def _rendered(manifest: Manifest) -> Any:
 
 def _phase(manifest: Manifest) -> Any:
     return dig(manifest, "status", "phase")
-
-
-def _version(manifest: Manifest) -> Any:
-    return dig(manifest, "metadata", "resourceVersion")

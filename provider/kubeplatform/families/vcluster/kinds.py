@@ -60,7 +60,7 @@ def _instance(kind: str, model: type[Model], **traits: Any) -> Kind:
         templates.app_uses,
         config=[drift.instance_rules(kind)],
         replacements=placement.relocations,
-        replacement_warning="everything inside it is deleted with it",
+        replacement_warning="Everything inside it is deleted with it.",
         readiness=readiness.instance,
         **traits,
     )
@@ -85,7 +85,7 @@ NODE_PROVIDER = _kind(
     nodes.provider_estimate,
     status_subresource=True,
     replacements=placement.provider_moves,
-    replacement_warning="its node types go with it, and so may their nodes",
+    replacement_warning="Its node types go with it, and so may their nodes.",
     readiness=readiness.node_provider,
 )
 NODE_TYPE = _kind(
@@ -105,7 +105,7 @@ NODE_CLAIM = _in_project(
     nodes.claim_allowed,
     nodes.claim_estimate,
     status_subresource=True,
-    replacement_warning="its machine is given up",
+    replacement_warning="Its machine is given up.",
     readiness=readiness.available,
 )
 NODE_ENVIRONMENT = _in_project(
@@ -133,7 +133,7 @@ PROJECT = _kind(
     projects.argo_integration,
     status_subresource=True,
     significant_empty=EMPTY_MEANS_NONE,
-    replacement_warning="its instances and secrets go with it",
+    replacement_warning="Its instances and secrets go with it.",
     readiness=readiness.project,
     status=None,
 )
@@ -143,6 +143,9 @@ OWNED_ACCESS_KEY = _kind(
     "OwnedAccessKey",
     identity.AccessKey,
     secrets.key_source,
+    create_by_post=True,
+    replacements=credentials.removed_fields,
+    replacement_warning="Its value changes.",
     after_write=credentials.note_missing_key,
     readiness=readiness.owned_key,
     status=None,
@@ -172,7 +175,7 @@ TASK = _kind(
     templates.app_uses,
     # A task runs once, so an edit would do nothing.
     immutable=[("spec", "task"), ("spec", "target")],
-    replacement_warning="the task runs again",
+    replacement_warning="The task runs again.",
     readiness=readiness.task,
 )
 

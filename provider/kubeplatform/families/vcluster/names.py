@@ -7,6 +7,9 @@ MANAGEMENT = f"{MANAGEMENT_GROUP}/v1"
 STORAGE = f"{STORAGE_GROUP}/v1"
 """The CRDs behind it."""
 
+LOCAL_CLUSTER = "loft-cluster"
+"""The Cluster that the platform itself runs on."""
+
 DEFAULT_PREFIX = "p-"
 LEGACY_PREFIX = "loft-p-"
 

@@ -15,6 +15,7 @@ from kubeplatform.families.vcluster import planning
 from kubeplatform.families.vcluster.kinds import KINDS
 from kubeplatform.families.vcluster.names import (
     DEFAULT_PREFIX,
+    LOCAL_CLUSTER,
     MANAGED_BY_PROVIDER,
     RENDERED_FIELDS,
     TEMPLATE_KINDS,
@@ -132,7 +133,7 @@ def _project_of(visit: Visit) -> Manifest | None:
 def _instance(visit: Visit) -> Manifest:
     ref, virtual = visit.ref, visit.ref.kind == "VirtualClusterInstance"
     visit.set_finalizer(_FINALIZER, present=True)
-    place = {"cluster": "loft-cluster", "namespace": f"{ref.namespace}-{'v' if virtual else 's'}-{ref.name}"}
+    place = {"cluster": LOCAL_CLUSTER, "namespace": f"{ref.namespace}-{'v' if virtual else 's'}-{ref.name}"}
     place |= {"virtualCluster": ref.name} if virtual else {}
     _fill(visit, clusterRef=place | (_spec(visit).get("clusterRef") or {}))
 

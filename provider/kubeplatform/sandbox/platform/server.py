@@ -82,7 +82,7 @@ class StandInPlatform:
             body = as_written(body, version=self.version, prefix=self.prefix)
         query = [pair for pair in parse_qsl(url.query) if pair[0] in ("fieldManager", "force")]
         code, reply = self._forward(method, f"{path}?{urlencode(query)}", body, content_type)
-        if (code, plural) == (201, "ownedaccesskeys"):
+        if (method, code, plural) == ("POST", 201, "ownedaccesskeys"):
             return self._with_new_key(reply)
         return code, as_read(reply)
 

@@ -8,7 +8,7 @@ from kubeplatform.families.vcluster.links import references
 from kubeplatform.families.vcluster.models import apps, identity, instances, nodes, projects
 from kubeplatform.families.vcluster.models.clusters import ClusterSpec
 from kubeplatform.families.vcluster.models.common import UserOrTeam
-from kubeplatform.families.vcluster.names import PROVIDER_TYPES
+from kubeplatform.families.vcluster.names import LOCAL_CLUSTER, PROVIDER_TYPES
 from kubeplatform.families.vcluster.placement import project_of
 from kubeplatform.families.vcluster.planning import MERGED_TEMPLATES
 from kubeplatform.families.vcluster.walk import is_set, parts
@@ -81,6 +81,8 @@ def own_project(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
 
 def _existing(inventory: Inventory, path: Path, kind: str, name: str) -> Iterator[Problem]:
     """Only a warning, since a Helm release in the same run may bring it, or it may be hidden from us."""
+    if (kind, name) == ("Cluster", LOCAL_CLUSTER):
+        return  # It comes with the platform.
     try:
         if find_spec(inventory, kind, name) is not None:
             return

@@ -1,0 +1,63 @@
+"""vCluster Platform: nodes, clusters, projects and virtual clusters."""
+
+from pulumi_kubeplatform.vcluster.connected_cluster import ConnectedCluster
+from pulumi_kubeplatform.vcluster.node_pool import NodePool, PoolNodeTypeArgs
+from pulumi_kubeplatform.vcluster.planning import ClaimPlan, NodeOffer, node_cost, node_types_of, plan_claim
+from pulumi_kubeplatform.vcluster.resources import (
+    AccessKey,
+    App,
+    Cluster,
+    ClusterAccess,
+    ClusterRoleTemplate,
+    NetworkPeer,
+    NodeClaim,
+    NodeEnvironment,
+    NodeProvider,
+    NodeType,
+    OwnedAccessKey,
+    Project,
+    ProjectSecret,
+    SharedSecret,
+    SpaceInstance,
+    SpaceTemplate,
+    Task,
+    Team,
+    User,
+    VirtualClusterInstance,
+    VirtualClusterTemplate,
+)
+from pulumi_kubeplatform.vcluster.team_project import TeamProject, TeamVirtualClusterArgs
+
+__all__ = [
+    "AccessKey",
+    "App",
+    "ClaimPlan",
+    "Cluster",
+    "ClusterAccess",
+    "ClusterRoleTemplate",
+    "ConnectedCluster",
+    "NetworkPeer",
+    "NodeClaim",
+    "NodeEnvironment",
+    "NodeOffer",
+    "NodePool",
+    "NodeProvider",
+    "NodeType",
+    "OwnedAccessKey",
+    "PoolNodeTypeArgs",
+    "Project",
+    "ProjectSecret",
+    "SharedSecret",
+    "SpaceInstance",
+    "SpaceTemplate",
+    "Task",
+    "Team",
+    "TeamProject",
+    "TeamVirtualClusterArgs",
+    "User",
+    "VirtualClusterInstance",
+    "VirtualClusterTemplate",
+    "node_cost",
+    "node_types_of",
+    "plan_claim",
+]

@@ -1,0 +1,196 @@
+"""The components and both examples, through the real CLI."""
+
+import base64
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from kubeplatform.model.ref import Ref
+from kubeplatform.sandbox.platform import StandInPlatform
+from pulumi_kubeplatform import vcluster
+from tests.harness import EXAMPLES, create_namespace, unique
+from tests.vcluster.manifests import API
+
+ARGO = "argoproj.io/v1alpha1"
+TWO_ROUTES = """
+    import os
+
+    import pulumi
+
+    import pulumi_kubeplatform as kp
+    from pulumi_kubeplatform import vcluster
+
+    n = pulumi.Config().require("name")
+    host = kp.Provider("host", kubeconfig=os.environ["KUBECONFIG"])
+    platform = kp.Provider(
+        "platform", platform_url=os.environ["URL"], access_key=os.environ["KEY"], ca_data=os.environ["CA"]
+    )
+    opts = pulumi.ResourceOptions(provider=platform)
+
+    east = vcluster.ConnectedCluster(
+        "east", opts, name=n, kubeconfig="plain-kubeconfig", secret_namespace=n, host_provider=host,
+        access={"system:basic-user": ["a", "b"]},
+    )
+    template = vcluster.VirtualClusterTemplate("template", opts, metadata={"name": n})
+    kp.Tenant(
+        "shop",
+        name=n,
+        platform_url=os.environ["URL"] + "/",
+        ca_data=os.environ["CA"],
+        template=template.name,
+        cluster=east.name,
+        repositories=["https://git.example.com/shop"],
+        applications={"web": {"path": "web"}, "db": {"path": "db", "namespace": "data"}},
+        argocd_namespace=n,
+        platform_provider=platform,
+        argocd_provider=host,
+    )
+"""
+
+
+def test_the_vcluster_example(stack, cluster):
+    run = stack.up(EXAMPLES / "vcluster")
+    assert "estimate: it gets node type cloud.large" in run.text
+    assert stack.outputs()["node_type"] == "cloud.large"
+
+    entries = cluster.get(Ref(API, "NodeProvider", "cloud"))["spec"]["terraform"]["nodeTypes"]
+    assert {entry["name"]: entry["maxCapacity"] for entry in entries} == {"small": 10, "large": 4, "gpu": 1}
+    assert cluster.get(Ref(API, "Cluster", "edge"))["spec"] == {"networkPeer": True}
+    project = cluster.get(Ref(API, "Project", "research"))["spec"]
+    assert project["quotas"] == {"project": {"virtualclusterinstances": "3", "nodeclaims": "5"}}
+    assert project["allowedNodeTypes"] == [{"name": "cloud.*"}]
+    assert [entry["name"] for entry in project["allowedTemplates"]] == ["research-standard"]
+    assert [member["clusterRole"] for member in project["members"]] == ["loft-management-project-user"]
+    lab = cluster.get(Ref(API, "VirtualClusterInstance", "lab", "p-research"))
+    assert lab["spec"]["owner"] == {"team": "research"}
+    assert "2h" in lab["status"]["virtualCluster"]["helmRelease"]["values"]
+
+
+def test_the_tenants_example(stack, cluster):
+    create_namespace(cluster, "argocd")
+    names = [unique("tenant") for _ in range(3)]
+    stack.configure({"create-namespace": False, "tenants": json.dumps(names)})
+    stack.up(EXAMPLES / "tenants")
+    for name in names:
+        server = f"https://platform.example.com/kubernetes/project/{name}/virtualcluster/{name}"
+        application = cluster.get(Ref(ARGO, "Application", f"{name}-web", "argocd"))
+        assert stack.outputs()[name] == application["spec"]["destination"]["server"] == server
+        assert application["status"]["sync"]["status"] == "Synced"
+
+
+@pytest.fixture(scope="module")
+def tenant(sandbox, cluster, new_stack, module_cleanup):
+    """Both routes in one program. What it made is read before it is destroyed."""
+    name = create_namespace(cluster)
+    platform = module_cleanup.enter_context(StandInPlatform(sandbox))
+    env = {"URL": platform.url, "KEY": platform.access_key, "CA": platform.ca_data}
+    stack = new_stack(TWO_ROUTES, config={"name": name}, env=env)
+    created, state = stack.up(), stack.state_text
+    refs = {
+        "secret": Ref("v1", "Secret", f"{name}-kubeconfig", name),
+        "cluster": Ref(API, "Cluster", name),
+        "access": Ref(API, "ClusterAccess", f"{name}-system.basic-user"),
+        "instance": Ref(API, "VirtualClusterInstance", name, f"p-{name}"),
+        "key": Ref(API, "OwnedAccessKey", f"{name}-argocd"),
+        "registration": Ref("v1", "Secret", f"{name}-cluster", name),
+        "project": Ref(ARGO, "AppProject", name, name),
+        "web": Ref(ARGO, "Application", f"{name}-web", name),
+        "db": Ref(ARGO, "Application", f"{name}-db", name),
+    }
+    live = {key: cluster.get(ref) for key, ref in refs.items()}
+    destroyed = stack.destroy()
+    left = [ref for ref in refs.values() if cluster.get(ref)]
+    return SimpleNamespace(
+        name=name, url=platform.url, created=created, destroyed=destroyed, state=state, left=left, **live
+    )
+
+
+def decoded(secret):
+    return {key: base64.b64decode(value).decode() for key, value in secret["data"].items()}
+
+
+def test_a_connected_cluster_keeps_its_kubeconfig_on_the_host(tenant):
+    location = tenant.cluster["spec"]["config"]
+    assert location["secretName"] == tenant.secret["metadata"]["name"]
+    assert decoded(tenant.secret)[location["key"]] == "plain-kubeconfig"
+    assert "plain-kubeconfig" not in tenant.state
+    granted = tenant.access["spec"]["localClusterAccessTemplate"]["spec"]
+    assert granted == {"clusterRoles": [{"name": "system:basic-user"}], "teams": ["a", "b"]}
+
+
+def test_argo_cd_gets_a_key_for_this_virtual_cluster_alone(tenant):
+    name, registered, key = tenant.name, decoded(tenant.registration), tenant.key["spec"]
+    assert key["scope"] == {"virtualClusters": [{"project": name, "virtualCluster": name}]}
+    assert registered["server"] == f"{tenant.url}/kubernetes/project/{name}/virtualcluster/{name}"
+    assert registered["project"] == name
+    assert json.loads(registered["config"])["bearerToken"] == key["key"]
+    assert key["key"] not in tenant.state + tenant.created.output
+
+
+def test_applications_can_go_only_to_the_virtual_cluster(tenant):
+    server = decoded(tenant.registration)["server"]
+    assert tenant.project["spec"]["destinations"] == [{"server": server, "namespace": "*"}]
+    assert [each["spec"]["destination"]["namespace"] for each in (tenant.web, tenant.db)] == ["web", "data"]
+
+
+def order(run):
+    """The type of each object in the order of its steps' beginnings and ends."""
+    events = [
+        (when, event[key]["metadata"]["type"].rpartition("/")[2])
+        for event in run.events
+        for key, when in (("resourcePreEvent", "begin"), ("resOutputsEvent", "end"))
+        if key in event
+    ]
+    return lambda first, then: (
+        max(at for at, event in enumerate(events) if event == ("end", first)) < events.index(("begin", then))
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("vcluster:Team", "vcluster:Project"),
+        ("vcluster:Cluster", "vcluster:VirtualClusterInstance"),
+        ("vcluster:Project", "vcluster:VirtualClusterInstance"),
+        ("vcluster:VirtualClusterInstance", "vcluster:OwnedAccessKey"),
+        ("vcluster:OwnedAccessKey", "argocd:Cluster"),
+        ("argocd:Cluster", "argocd:Application"),
+        ("argocd:AppProject", "argocd:Application"),
+    ],
+)
+def test_a_tenant_is_created_in_order_and_destroyed_in_reverse(tenant, first, then):
+    assert order(tenant.created)(first, then)
+    assert order(tenant.destroyed)(then, first)
+    assert tenant.left == []
+
+
+def test_a_kubeconfig_that_was_not_given_never_becomes_the_default_cluster(stack, cluster, namespace):
+    run = stack.up(
+        f"""
+        import pulumi
+
+        import pulumi_kubeplatform as kp
+        from pulumi_kubeplatform import vcluster
+
+        dev = vcluster.VirtualClusterInstance("dev", metadata={{"namespace": "{namespace}"}}, kubeconfig_days=0)
+        opts = pulumi.ResourceOptions(provider=kp.Provider("inside", kubeconfig=dev.kubeconfig))
+        manifest = {{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {{"namespace": "{namespace}"}}}}
+        kp.Object("misplaced", opts, manifest=manifest)
+        """,
+        fails=True,
+    )
+    assert "VirtualClusterInstance dev has no kubeconfig" in run.text
+    assert cluster.get(Ref("v1", "ConfigMap", "misplaced", namespace)) is None
+
+
+def test_planning_takes_the_python_spelling():
+    size = {"cpu": 4, "memory": "16Gi"}
+    types = vcluster.node_types_of("aws", {"cluster_api": {"node_types": [{"name": "m", "resources": size}]}})
+    assert (
+        vcluster.plan_claim({"provider_ref": "aws", "desired_capacity": size}, types).chosen.name == "aws.m"
+    )
+    assert vcluster.plan_claim({"provider_ref": "aws"}, types, []).rejected == {
+        "aws.m": "the project does not allow it"
+    }
+    assert vcluster.node_cost({"resources": size}) == types[0].cost == 72
