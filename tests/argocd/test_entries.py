@@ -123,7 +123,7 @@ def test_a_token_is_recorded_in_both_lists_and_revoked_from_both():
     theirs = {"iat": 5, "id": "theirs"}
     before = project(roles=[{"name": "ci", "jwtTokens": [theirs]}])
     before["status"] = {"jwtTokensByRole": {"ci": {"items": [theirs]}}}
-    spec = {"project": "shop", "role": "ci", "expiresIn": "1h"}
+    spec = {"project": "shop", "name": "mine", "role": "ci", "expiresIn": "1h"}
     first = written(PROJECT_TOKEN, before, **spec)
     second = written(PROJECT_TOKEN, first, **spec)
     (old, _), (new, kept) = (host["status"]["jwtTokensByRole"]["ci"]["items"] for host in (first, second))
@@ -165,8 +165,8 @@ def test_a_token_is_recorded_in_both_lists_and_revoked_from_both():
             {"serverName": "h", "certType": "ssh", "certData": f"{SSH_KEY}\n{SSH_KEY}"},
             ["bad-pem"],
         ),
-        (PROJECT_TOKEN, {"project": "shop", "role": "ci", "expiresIn": "30d"}, ["token"]),
-        (PROJECT_TOKEN, {"project": "shop", "role": "cd"}, ["token"]),
+        (PROJECT_TOKEN, {"project": "shop", "name": "mine", "role": "ci", "expiresIn": "30d"}, ["token"]),
+        (PROJECT_TOKEN, {"project": "shop", "name": "mine", "role": "cd"}, ["token"]),
     ],
 )
 def test_checks(part, spec, rules):

@@ -9,7 +9,7 @@ import pytest
 from kubeplatform.families.argocd import windows
 from kubeplatform.families.argocd.syntax import globs, keys, urls
 from kubeplatform.families.argocd.syntax.cron import parse_schedule
-from kubeplatform.families.argocd.syntax.scalars import parse_duration
+from kubeplatform.model.duration import parse_duration
 from tests.argocd.objects import GPG_KEY, GPG_KEY_ID
 
 NOON = datetime(2025, 1, 15, 12, tzinfo=UTC)  # A Wednesday.

@@ -9,6 +9,7 @@ from importlib import import_module
 
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.kind import Kind
+from kubeplatform.model.part import Part
 from kubeplatform.model.ref import group_of
 from kubeplatform.model.values import Manifest, NotKnownYet, dig
 
@@ -41,6 +42,15 @@ def kind_named(name: str) -> Kind:
         if kind.name == name:
             return kind
     raise PlatformError(f"this release does not know the kind {name}; upgrade pulumi-kubeplatform")
+
+
+def part_named(name: str) -> Part:
+    """A family whose resources own entries of shared objects lists them in its `parts` module."""
+    parts: Sequence[Part] = import_module(f"{__name__}.{name.partition(':')[0]}.parts").PARTS
+    for part in parts:
+        if part.kind.name == name:
+            return part
+    raise PlatformError(f"this release does not know the resource {name}; upgrade pulumi-kubeplatform")
 
 
 def kind_of(manifest: Manifest) -> Kind | None:

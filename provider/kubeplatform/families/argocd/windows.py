@@ -7,7 +7,7 @@ from typing import Self
 
 from kubeplatform.families.argocd.syntax import globs
 from kubeplatform.families.argocd.syntax.cron import Schedule, parse_schedule, time_zone
-from kubeplatform.families.argocd.syntax.scalars import parse_duration
+from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.values import Manifest, NotKnownYet, dig, has_unknown
 
 # A firing at the very instant of evaluation does not count yet, so look just after each one.

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from kubeplatform.families.argocd.checks.support import repeats, where_known
 from kubeplatform.families.argocd.permissions import text_at
 from kubeplatform.families.argocd.specs import effective_sources
-from kubeplatform.families.argocd.syntax.scalars import parse_duration, parse_int
+from kubeplatform.families.argocd.syntax.scalars import parse_int
+from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.findings import Problem, Rule
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject

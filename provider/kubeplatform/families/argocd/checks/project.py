@@ -12,7 +12,7 @@ from kubeplatform.families.argocd.checks.support import repeats, where_known
 from kubeplatform.families.argocd.permissions import text_at
 from kubeplatform.families.argocd.syntax import globs, urls
 from kubeplatform.families.argocd.syntax.cron import parse_schedule, time_zone
-from kubeplatform.families.argocd.syntax.scalars import parse_duration
+from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.findings import Problem, Rule
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject

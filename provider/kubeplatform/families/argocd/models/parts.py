@@ -52,6 +52,7 @@ class KustomizeOptions(Model):
 class ProjectTokenSpec(Model):
     project: str
     role: str
+    name: str
     expires_in: str | None = None
 
 

@@ -22,8 +22,8 @@ from kubeplatform.families.argocd.models.parts import ProjectToken
 from kubeplatform.families.argocd.parts.config_maps import part_kind
 from kubeplatform.families.argocd.permissions import text_at
 from kubeplatform.families.argocd.syntax.keys import from_base64
-from kubeplatform.families.argocd.syntax.scalars import parse_duration
 from kubeplatform.model.cluster import Cluster
+from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.errors import Denied, PlatformError
 from kubeplatform.model.findings import Problem, Rule
 from kubeplatform.model.inventory import Inventory
@@ -60,7 +60,7 @@ def _host(declaration: Manifest) -> Ref:
 
 def _entries(declaration: Manifest) -> Mapping[str, Any]:
     spec = declaration["spec"]
-    key = f"{spec['role']}/{declaration['metadata']['name']}"
+    key = f"{spec['role']}/{spec['name']}"
     return {key: _lifetime(int(parse_duration(spec.get("expiresIn", "0")) or 0))}
 
 
