@@ -39,7 +39,8 @@ def require_same_cluster(
 
 def is_outage(error: PlatformError) -> bool:
     """Whether the cluster would not say anything of an object, one way or the other."""
-    return isinstance(error, Unreachable | Denied) or (isinstance(error, ApiError) and error.status >= 429)
+    # A plain ApiError is a 429, a 5xx, or the page of a gateway whose cluster is no more.
+    return isinstance(error, Unreachable | Denied) or type(error) is ApiError
 
 
 @contextmanager
