@@ -179,8 +179,10 @@ class Client:
         path = self._collection(
             Ref(api_version, kind, ""), self.resource(api_version, kind), all_namespaces=True
         )
-        # With no resourceVersion, a watch begins with what exists.
-        with self._transport.get().stream(Request("GET", path, {"watch": "true"})) as (events, _):
+        # This begins with what exists. With no version at all, the server first waits for its cache
+        # to catch up with etcd, which for a quiet kind on an older etcd it never does.
+        query = {"watch": "true", "resourceVersion": "0"}
+        with self._transport.get().stream(Request("GET", path, query)) as (events, _):
             yield from changed_objects(events)
 
     def _send(self, request: Request) -> Any:
