@@ -1,14 +1,16 @@
 """From a declaration and the live object, what to send and what to expect. No I/O but ytt's."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from kubeplatform.lifecycle.drift import Comparison, Edit
+from kubeplatform.lifecycle.field_owners import Owners
 from kubeplatform.lifecycle.records import Desired
 from kubeplatform.model.authored import content
 from kubeplatform.model.changes import field_changes
+from kubeplatform.model.cluster import FIELD_MANAGER
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, Path, dig, is_under
 from kubeplatform.rules import Rebased, RuleSet
@@ -63,6 +65,25 @@ class Target:
         )
         seen = _without_rebased(comparison.run(expected, live), expected, self.manifest)
         return Drift(self._as_declared(seen), comparison.changed, comparison.added, comparison.excused)
+
+    def withdrawn(self, previous: Manifest, live: Manifest) -> list[Edit]:
+        """Lists that are no longer declared, but that an apply would leave in place.
+
+        Whoever edits one item of an atomic list comes to own all of it, our items included.
+        """
+        expected = self.rebased(live).expected
+
+        def under(old: Manifest, path: Path, owners: Owners) -> Iterator[Edit]:
+            for key, value in old.items():
+                here, theirs = (*path, key), owners.field(key)
+                if isinstance(value, dict):
+                    yield from under(value, here, theirs)
+                elif isinstance(value, list) and dig(expected, *here) is None and dig(live, *here):
+                    shared = set(theirs.managers) - {FIELD_MANAGER} and theirs.merge_keys() is None
+                    if shared and not self.rules.ignores_drift(self.manifest, here):
+                        yield Edit(here, dig(live, *here))
+
+        return list(under(content(previous), (), Owners.of(live)))
 
     def _zero_matters(self, path: Path) -> bool:
         significant = self.desired.kind.significant_empty if self.desired.kind else ()

@@ -123,6 +123,8 @@ def _attempt(
         live, needs_wait = client.patch(ref, _removal(added, live)), True
 
     rebased = target.rebased(live)
+    if live and same_object and (left := target.withdrawn(same_object.desired.manifest, live)):
+        live = client.patch(ref, _removal(left, live))
     body = marked(rebased.body, claimant, claim)
     if needs_wait and desired.kind and desired.kind.stamp:
         body = desired.kind.stamp(body, desired.options)
