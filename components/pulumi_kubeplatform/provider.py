@@ -55,7 +55,7 @@ class Provider(pulumi.ProviderResource):
         insecure: bool = False,
         rules: RulesInput | None = None,
     ) -> None:
-        """`kubeconfig` is a path or the text of one. `kubernetes` is a pulumi-kubernetes Provider to follow."""
+        """`kubeconfig` is a path or the text of one. `kubernetes` is a Provider whose cluster to use."""
         given: dict[str, Any] = {
             "kubeconfig": os.fspath(kubeconfig) if isinstance(kubeconfig, os.PathLike) else kubeconfig,
             "context": context,
@@ -76,16 +76,14 @@ class Provider(pulumi.ProviderResource):
         elif given.keys().isdisjoint({"kubeconfig", "platform_url", "eks_cluster"}):
             given = {**_from_stack_config(), **given}
         try:
-            self._configs = config_documents(
-                [source for source in (_stack_rules(), rules) if source is not None]
-            )
+            self.configs = [*config_documents(_stack_rules()), *config_documents(rules)]
         except PlatformError as error:
             raise pulumi.RunError(f'Provider "{resource_name}": {error}') from None
-        self._rule_sets = RuleSets(self._configs)
+        self._rule_sets = RuleSets(self.configs)
         self._connection: Connection | None = None
         inputs = {name: _protected(name, pulumi.Output.from_input(value)) for name, value in given.items()}
         self.settings = Resolution(inputs)
-        props = {**inputs, "rules": json.dumps(self._configs) if self._configs else None}
+        props = {**inputs, "rules": json.dumps(self.configs) if self.configs else None}
         super().__init__(
             _PACKAGE, resource_name, {CONFIG_PREFIX + name: value for name, value in props.items()}, opts
         )

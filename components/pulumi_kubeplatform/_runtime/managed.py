@@ -39,7 +39,7 @@ StatusT = TypeVar("StatusT")
 
 
 class ManagedObject(PlatformResource, Generic[StatusT]):
-    """A subclass names its kind: `class Application(ManagedObject[Status], kind=APPLICATION, status=Status)`."""
+    """A subclass names its kind: `class Team(ManagedObject[Status], kind=TEAM, status=Status)`."""
 
     _kind: ClassVar[Kind | None] = None
     _status: ClassVar[type[Model] | None] = None
@@ -64,7 +64,7 @@ class ManagedObject(PlatformResource, Generic[StatusT]):
         check_options: Mapping[str, Any] | None = None,
         **common: Unpack[Common],
     ) -> None:
-        """`body` is the top-level fields, or with no kind a whole manifest. `check_options` never reach state."""
+        """`body` is the top-level fields, or with no kind a manifest. `check_options` are not stored."""
         kind = self._kind
         keys = dict.fromkeys(("apiVersion", "kind", "metadata", *body)) if kind else [WHOLE]
         self._default_name = resource_name
@@ -150,7 +150,7 @@ class ManagedObject(PlatformResource, Generic[StatusT]):
                 raise PlatformError(
                     f"{path[-1]} cannot be a secret, since it says where or how the object is kept."
                 )
-        hidden = _without_identity([(key,) for key in manifest] if () in hidden else hidden, manifest)
+        hidden = without_identity([(key,) for key in manifest] if () in hidden else hidden, manifest)
         options = {**inputs["check_options"], **inputs["options"]}
         given = {key: value for key, value in options.items() if value is not None and value is not False}
         kind = self._kind if self._kind and not self._kind.kind else kind_of(manifest) or self._kind
@@ -202,7 +202,7 @@ class ManagedObject(PlatformResource, Generic[StatusT]):
         return {**manifest, **settings_inputs(desired), RUN: run_input(desired, **how)}
 
 
-def _without_identity(hidden: Sequence[Path], manifest: Manifest) -> list[Path]:
+def without_identity(hidden: Sequence[Path], manifest: Manifest) -> list[Path]:
     """An object's kind, name and namespace are its ID, which Pulumi cannot hide. The rest still is."""
     for key in ("name", "namespace"):
         if ("metadata", key) in hidden:

@@ -3,50 +3,17 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 
 import pulumi
 
-from kubeplatform.model.kind import Link, Subject, kind_link, object_link
-from kubeplatform.model.ref import group_of
-from kubeplatform.model.values import NotKnownYet, dig
+from kubeplatform.model.kind import Link, Subject
+from kubeplatform.model.links import needs, supplies
 from pulumi_kubeplatform._runtime.declaration import Declaration
 
 _GRACE = 5.0
 """Seconds to wait for other providers' resources, to learn that they do not wait for ours."""
 
 Edge = tuple[Declaration, Declaration]
-
-
-def _known(links: Iterator[Link]) -> Iterator[Link]:
-    """Order is a help, not a check: a malformed or unknown name just gives no link."""
-    with suppress(NotKnownYet, TypeError, AttributeError, KeyError):
-        yield from (link for link in links if all(isinstance(part, str) for part in link))
-
-
-def _own(subject: Subject) -> Iterator[Link]:
-    manifest = subject.manifest
-    group, kind, name = group_of(manifest["apiVersion"]), manifest["kind"], dig(manifest, "metadata", "name")
-    yield object_link(group, kind, name)
-    yield object_link(group, kind, name, dig(manifest, "metadata", "namespace"))
-
-
-def _generic_needs(subject: Subject) -> Iterator[Link]:
-    yield object_link("", "Namespace", dig(subject.manifest, "metadata", "namespace"))
-    yield kind_link(group_of(subject.manifest["apiVersion"]), subject.manifest["kind"])
-
-
-def _links(subject: Subject, hook: str) -> Iterator[Link]:
-    if described := getattr(subject.kind, hook, None):
-        yield from described(subject)
-
-
-def supplies(subject: Subject) -> list[Link]:
-    return [*_known(_own(subject)), *_known(_links(subject, "supplies"))]
-
-
-def needs(subject: Subject) -> list[Link]:
-    return [*_known(_generic_needs(subject)), *_known(_links(subject, "needs"))]
 
 
 def named_by(sources: Iterable[Declaration], subjects: Mapping[Declaration, Sequence[Subject]]) -> list[Edge]:
@@ -98,6 +65,10 @@ class Graph:
                     if not cycle:
                         self._link(source, target)
         return doubtful
+
+    def is_free_of(self, declaration: Declaration, others: Iterable[Declaration]) -> bool:
+        """Whether it is certain that `declaration` waits for none of `others`."""
+        return all(self._leads_to(declaration, other) is False for other in others)
 
     def _link(self, source: Declaration, target: Declaration) -> None:
         source.after.append(target)

@@ -8,13 +8,12 @@ each resource whose inputs arrive later, before it is registered.
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Hashable, Sequence
-from typing import ClassVar
+from collections.abc import Awaitable, Hashable, Sequence
+from typing import ClassVar, NoReturn
 from weakref import WeakKeyDictionary
 
 import pulumi
 
-from kubeplatform.checks import Report
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.kind import Subject
 from pulumi_kubeplatform._runtime.declaration import Declaration
@@ -37,12 +36,15 @@ class Program:
         """The implicit Providers, by what each was made from."""
         self.reviewer = Reviewer()
         self._stack = stack
-        self._declarations: list[Declaration] = []
+        self.declarations: list[Declaration] = []
         self._graph = Graph()
         self._one_pass = asyncio.Lock()
         self._next: tuple[list[Declaration], asyncio.Future[None]] | None = None
         self._failure: pulumi.RunError | None = None
-        self._unfinished = 0
+        self._unchecked = 0
+        self._finished: set[Declaration] = set()
+        self._failed: list[Declaration] = []
+        self._others_done: asyncio.Future[None] | None = None
 
     @classmethod
     def current(cls) -> "Program":
@@ -56,9 +58,9 @@ class Program:
 
     def admit(self, declaration: Declaration) -> Awaitable[None]:
         """Done when the resource is checked, its inputs are in, and `declaration.after` is settled."""
-        self._declarations.append(declaration)
+        self.declarations.append(declaration)
         self._graph.add(declaration)
-        self._unfinished += 1
+        self._unchecked += 1
         return asyncio.ensure_future(self._admit(declaration, self._request_pass(declaration)))
 
     async def _admit(self, declaration: Declaration, first_pass: Awaitable[None]) -> None:
@@ -67,9 +69,26 @@ class Program:
             await declaration.completion()
             await asyncio.gather(*(other.completion() for other in declaration.after))
             await self._request_pass(declaration)
-        self._unfinished -= 1
-        if not self._unfinished:
+        self._unchecked -= 1
+        if not self._unchecked:
             self.reviewer.say_what_was_skipped()
+
+    def finish(self, declaration: Declaration) -> None:
+        self._finished.add(declaration)
+
+    async def hold_back(self, failed: Declaration) -> NoReturn:
+        """Raising ends the program, so first let all that does not depend on a failure run its course."""
+        self._failed.append(failed)
+        if self._others_done is None:
+            self._others_done = asyncio.ensure_future(self._await_independent())
+        await self._others_done
+        count = "1 resource is" if len(self._failed) == 1 else f"{len(self._failed)} resources are"
+        raise pulumi.RunError(f"{count} unfinished, and whatever depends on that was held back")
+
+    async def _await_independent(self) -> None:
+        for declaration in self.declarations:
+            while declaration not in self._finished and self._graph.is_free_of(declaration, self._failed):
+                await asyncio.sleep(0.1)
 
     def _request_pass(self, declaration: Declaration) -> Awaitable[None]:
         """Requests share a pass, since each pass has to index the whole program."""
@@ -85,7 +104,7 @@ class Program:
             self._next = None
             if self._failure is None and await self._review(batch):
                 # Other providers' outputs are often moments away, and may show more mistakes.
-                late = [declaration for declaration in self._declarations if not declaration.complete]
+                late = [declaration for declaration in self.declarations if not declaration.complete]
                 if late:
                     await asyncio.wait(
                         [asyncio.ensure_future(d.completion()) for d in late], timeout=_STRAGGLERS
@@ -108,24 +127,22 @@ class Program:
 
     async def _review(self, batch: Sequence[Declaration]) -> bool:
         """Whether it found an error."""
-        complete = {declaration for declaration in self._declarations if declaration.complete}
+        complete = {declaration for declaration in self.declarations if declaration.complete}
         clusters: dict[Hashable, dict[Declaration, Sequence[Subject]]] = defaultdict(dict)
-        for declaration in self._declarations:
+        for declaration in self.declarations:
             clusters[declaration.provider.cluster_key][declaration] = self._subjects(declaration)
         wanted = set(batch)
         for subjects in clusters.values():
             sources = [declaration for declaration in subjects if declaration in wanted]
             if not sources:
                 continue
-            self.reviewer.show(await _off_the_loop(lambda: self.reviewer.check(sources, subjects)))  # noqa: B023
-            if not self.reviewer.errors:
-                self.reviewer.warn_unordered(await self._graph.connect(named_by(sources, subjects)))
+            unordered = await self._graph.connect(named_by(sources, subjects))
+            for source in sources:
+                source.checked_whole = complete.issuperset([source, *source.after])
+            self.reviewer.show(await asyncio.to_thread(self.reviewer.check, sources, subjects))
+            self.reviewer.warn_unordered(unordered)
         if len(clusters) > 1:
-            self.reviewer.show(
-                await _off_the_loop(lambda: self.reviewer.check_across(list(clusters.values())))
-            )
-        for declaration in batch:
-            declaration.checked_whole = complete.issuperset([declaration, *declaration.after])
+            self.reviewer.show(await asyncio.to_thread(self.reviewer.check_across, list(clusters.values())))
         return bool(self.reviewer.errors)
 
     def _subjects(self, declaration: Declaration) -> Sequence[Subject]:
@@ -136,8 +153,3 @@ class Program:
         except PlatformError as error:
             self.reviewer.fail(f"{declaration.label}: {error}")
             return ()
-
-
-def _off_the_loop(work: Callable[[], Report]) -> Awaitable[Report]:
-    """Checks may read the cluster, and other providers' resources should not wait for that."""
-    return asyncio.to_thread(work)

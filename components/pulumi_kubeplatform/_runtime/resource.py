@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache, partial
@@ -18,21 +18,21 @@ from kubeplatform.lifecycle.records import DEFAULT_TIMEOUT
 from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.kind import Subject, kind_link
+from kubeplatform.model.links import supplies
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, NotKnownYet, Path
 from kubeplatform.rules import RulesInput, config_documents
+from pulumi_kubeplatform import provider as providers  # As a module, since it may be what imports this one.
 from pulumi_kubeplatform._runtime.declaration import Declaration
-from pulumi_kubeplatform._runtime.ordering import supplies
 from pulumi_kubeplatform._runtime.program import Program
 from pulumi_kubeplatform._runtime.resolution import Later, Resolution
-from pulumi_kubeplatform.provider import Provider, provider_for
 
 
 class Common(TypedDict, total=False):
     """The keywords that every resource takes."""
 
     wait: bool | None
-    """Whether to wait until the object is ready. The default is the stack's `kubeplatform:wait`, else true."""
+    """Whether to wait until the object is ready. Defaults to the stack's `kubeplatform:wait`, else true."""
     adopt: bool
     """Take over an object that exists and belongs to no other stack."""
     take_from: str | None
@@ -67,7 +67,7 @@ class PlatformResource(pulumi.CustomResource):
         self,
         token: str,
         resource_name: str,
-        implementation: type[ResourceProvider],
+        implementation: Callable[[], ResourceProvider],
         opts: pulumi.ResourceOptions | None,
         *,
         inputs: Any,
@@ -87,7 +87,7 @@ class PlatformResource(pulumi.CustomResource):
         except PlatformError as error:
             raise pulumi.RunError(f"{self._label}: {error}") from None
         self._program = Program.current()
-        self._platform: Provider = provider_for(opts)
+        self._platform: providers.Provider = providers.provider_for(opts)
         self._inputs = Resolution(inputs)
         self._declaration = Declaration(self, self._label, self._platform, self._inputs, self._subjects, opts)
         self._prepared = asyncio.ensure_future(self._prepare(self._program.admit(self._declaration)))
@@ -111,7 +111,7 @@ class PlatformResource(pulumi.CustomResource):
         raise NotImplementedError
 
     def _properties(self, subjects: Sequence[Subject], how: Mapping[str, Any]) -> Mapping[str, Any]:
-        """The provider's inputs, encoded for the wire. `how` is a `Claimant`'s fields, `wait` and timeouts."""
+        """The provider's inputs, wire-encoded. `how` holds a `Claimant`'s fields, `wait` and timeouts."""
         raise NotImplementedError
 
     async def _prepare(self, admitted: Any) -> Mapping[str, Any]:
@@ -183,14 +183,13 @@ class PlatformResource(pulumi.CustomResource):
             pulumi.log.error(
                 f"{reason.rstrip('.')}. It is in state: the next `up` tries again, and `destroy` removes it."
             )
-            raise pulumi.RunError(
-                "a resource did not become ready, so those that depend on it were held back"
-            )
+            await self._program.hold_back(self._declaration)
+        self._program.finish(self._declaration)
         return urn
 
 
 @cache
-def _pickled(implementation: type[ResourceProvider]) -> str:
+def _pickled(implementation: Callable[[], ResourceProvider]) -> str:
     return str(serialize_provider(implementation()))
 
 

@@ -35,18 +35,24 @@ class Reviewer:
         return any(inventory.unreachable for inventory in self._inventories.values())
 
     def check(self, sources: Sequence[Declaration], declared: Declared) -> Report:
-        """`declared` is everything that is bound for the same cluster. This may block."""
+        """`declared` is everything that is bound for the same cluster. It may block on the network."""
         provider = sources[0].provider
         inventory = self._inventories.setdefault(provider.cluster_key, Inventory(connect=provider.client))
-        return run_checks(
-            (subject for subjects in declared.values() for subject in subjects),
-            inventory,
-            only=(subject for source in sources for subject in declared[source]),
-            default_namespace=provider.namespace_for,
-        )
+        everything = [subject for subjects in declared.values() for subject in subjects]
+        report = Report()
+        for whole in {source.checked_whole for source in sources}:
+            only = [
+                subject for source in sources if source.checked_whole is whole for subject in declared[source]
+            ]
+            part = run_checks(everything, inventory, only=only, default_namespace=provider.namespace_for)
+            report.findings += part.findings
+            # A value that is only late reads as unknown, so all but mistakes can wait for the next pass.
+            if whole:
+                report.notes, report.skipped = part.notes, part.skipped
+        return report
 
     def check_across(self, groups: Sequence[Declared]) -> Report:
-        """Two Providers with different settings can still lead to one cluster. This may block."""
+        """Two Providers with different settings can still lead to one cluster. It may block on the network."""
         namesakes: dict[str, list[tuple[Declaration, Subject]]] = defaultdict(list)
         for declaration, subjects in (item for group in groups for item in group.items()):
             for subject in subjects:
@@ -79,7 +85,7 @@ class Reviewer:
     def warn_unordered(self, edges: Sequence[Edge]) -> None:
         for source, target in edges:
             self.warn(
-                f"{source.label} names {target.label}, but is not ordered after it, because that one's inputs "
+                f"{source.label} names {target.label}, but is not ordered after it: that one's inputs "
                 "might be waiting for it. Declare the second before the first, or use opts.depends_on."
             )
 
@@ -128,8 +134,8 @@ def _clashes(entries: Sequence[tuple[Declaration, Subject]]) -> list[Finding]:
             with suppress(NotKnownYet, PlatformError):
                 if same_cluster(*(each.provider.client().identity(namespace) for each in (first, second))):
                     message = (
-                        f"this object is declared by {first.label} and by {second.label}, whose Providers lead "
-                        "to one cluster. Remove one, or give it another name."
+                        f"this object is declared by {first.label} and by {second.label}, whose "
+                        "Providers lead to one cluster. Remove one, or give it another name."
                     )
                     name = str(Ref.of(subject.manifest))
                     findings.append(Finding(DUPLICATE_OBJECT.name, "error", name, "metadata.name", message))

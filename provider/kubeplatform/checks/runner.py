@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
 
 from kubeplatform.checks.metadata import Envelope, check_metadata
 from kubeplatform.checks.schema import fit
@@ -15,6 +16,9 @@ from kubeplatform.model.ref import Ref, describe
 from kubeplatform.model.values import NotKnownYet, format_path, has_unknown
 
 DUPLICATE_OBJECT = Rule("duplicate-object", "error", "One object is declared twice.")
+
+_FITTED: WeakKeyDictionary[Subject, tuple[Subject, list[Problem]]] = WeakKeyDictionary()
+"""A program is checked in several passes, and each sees all of it."""
 
 
 @dataclass
@@ -43,22 +47,25 @@ def run_checks(
 ) -> Report:
     """Check `subjects`, or `only` some of them, against each other and what `inventory` can reach."""
     subjects = list(subjects)
-    fitted = {subject: _fitted(subject) for subject in subjects}
+    chosen = subjects if only is None else list(only)
+    fitted = {
+        subject: _FITTED.get(subject) or _FITTED.setdefault(subject, _fitted(subject)) for subject in subjects
+    }
     inventory = inventory or Inventory()
     inventory.declare(usable for usable, _ in fitted.values())
     duplicates = _duplicates([usable for usable, _ in fitted.values()], default_namespace)
     said = [
         (subject, outcome)
-        for subject in (subjects if only is None else only)
+        for subject in chosen
         for usable, problems in [fitted[subject]]
         for outcome in (*problems, *duplicates.get(usable, ()), *_own_checks(usable, inventory))
     ]
-    skipped = dict(inventory.skipped)
+    skipped, unknowns = dict(inventory.skipped), str(NotKnownYet())
     # A wrong value reads as unknown too, but it has its own finding.
-    if any(has_unknown(subject.manifest) for subject in subjects):
-        skipped[str(NotKnownYet())] = None
+    if any(has_unknown(subject.manifest) for subject in (subjects if unknowns in skipped else chosen)):
+        skipped[unknowns] = None
     else:
-        skipped.pop(str(NotKnownYet()), None)
+        skipped.pop(unknowns, None)
     return _report(said, skipped, redactor_for(subjects) if said or skipped else str)
 
 
@@ -121,7 +128,7 @@ def _report(
 ) -> Report:
     report = Report(skipped=[redact(reason) for reason in skipped])
     for subject, outcome in said:
-        name = redact(describe(subject.manifest))
+        name = redact(_name(subject))
         if isinstance(outcome, Note):
             report.notes.append((name, redact(outcome.text)))
         elif outcome.rule.name not in subject.waive:
@@ -129,3 +136,10 @@ def _report(
             report.findings.append(Finding(rule.name, rule.severity, name, path, redact(outcome.message)))
     report.findings = list(dict.fromkeys(report.findings))
     return report
+
+
+def _name(subject: Subject) -> str:
+    """Where options choose the namespace, they tell namesakes apart."""
+    name = describe(subject.manifest)
+    places = [f"{key} {value}" for key, value in subject.options.items() if isinstance(value, str)]
+    return f"{name} ({', '.join(places)})" if places and subject.kind and subject.kind.home else name

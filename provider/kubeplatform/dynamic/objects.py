@@ -49,7 +49,7 @@ class ObjectProvider(BaseProvider):
         desired = read_inputs(_news)
         run = self.run_of(_key(desired))
         if run is None:
-            return DiffResult()
+            return DiffResult(changes=record.observed is not None)
         desired = completed(desired, run)
         changed = planning.differs(_comparable(record.desired), _comparable(desired))
         with redacted(redactor_of(desired, record)):

@@ -94,7 +94,7 @@ def foresee(
         target = session.target(desired, record)
         live = session.client.get(target.ref)
         if live and not (record and is_held(live, record.uid, record.claim)):
-            _foresee_takeover(session, target, live, claimant)
+            foresee_takeover(session, target, live, claimant)
         return dry_run(session, target, live, record, strict=strict)
     except KindNotServed as error:
         raise NotKnownYet("the server's view of kinds whose CRD is not installed yet") from error
@@ -138,7 +138,7 @@ def verify_cluster(session: Session, record: Record) -> None:
         raise NotKnownYet(f"ownership and the server's dry run ({error})") from error
 
 
-def _foresee_takeover(session: Session, target: Target, live: Manifest, claimant: Claimant) -> None:
+def foresee_takeover(session: Session, target: Target, live: Manifest, claimant: Claimant) -> None:
     if in_stack(live, claimant):
         session.say_once(
             f"{target.ref} is this stack's already. It will be kept, and passed to this resource."

@@ -44,7 +44,6 @@ class Inventory:
         now: datetime | None = None,
     ) -> None:
         self.now = now or datetime.now(UTC)
-        self.skipped: dict[str, None] = {}
         self.unreachable = False
         self._connect = connect
         self._fetched: dict[Hashable, Any] = {}
@@ -52,6 +51,7 @@ class Inventory:
 
     def declare(self, subjects: Iterable[Subject]) -> None:
         """Set the declarations. Lists already fetched from the cluster are kept."""
+        self.skipped: dict[str, None] = {}
         self._memos: dict[Hashable, Any] = {}
         self._declared: dict[tuple[str, str], list[Subject]] = defaultdict(list)
         for subject in subjects:
