@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NoReturn
 
+from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.ref import describe
 from kubeplatform.model.values import Manifest
@@ -50,8 +51,6 @@ _LEFT_OUT = {
     "deploy-logs-container-names": "pod logs are not streamed; read them with kubectl logs",
     "owned-for-deletion": "a bundle deletes only what it wrote; give the child an owner reference",
 }
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
-_DURATION_PART = rf"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)({'|'.join(_SECONDS)})"
 
 
 def family(manifest: Manifest, key: str) -> Mapping[str, str]:
@@ -86,9 +85,10 @@ def renewal_seconds(manifest: Manifest) -> float | None:
     text = annotations_of(manifest).get(RENEW_DURATION)
     if text is None:
         return None
-    if not re.fullmatch(rf"0|(?:{_DURATION_PART})+", text):
+    seconds = parse_duration(text)
+    if seconds is None:
         _refuse(manifest, RENEW_DURATION, f"cannot be {text!r}; use a Go duration, as in 90m or 720h")
-    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_DURATION_PART, text))
+    return seconds
 
 
 def _refuse(manifest: Manifest, key: str, problem: str) -> NoReturn:

@@ -32,7 +32,7 @@ from kubeplatform.rules.matchers import (
 )
 from kubeplatform.rules.paths import EACH, Pattern
 
-_NAME = "defaults"
+DEFAULTS_NAME = _NAME = "defaults"
 _GROUP = "change-groups.kapp.k14s.io/"
 _RBAC = "rbac.authorization.k8s.io"
 

@@ -7,7 +7,7 @@ from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.readiness import Readiness
 from kubeplatform.model.values import Manifest, Path, dig, leaves
 from kubeplatform.rules.config import read_config
-from kubeplatform.rules.defaults import DEFAULTS
+from kubeplatform.rules.defaults import DEFAULTS, DEFAULTS_NAME
 from kubeplatform.rules.language import Config
 from kubeplatform.rules.matchers import Rules
 from kubeplatform.rules.paths import covers, find
@@ -67,6 +67,11 @@ class RuleSet:
     def for_apply(self, desired: Manifest, live: Manifest | None) -> Rebased:
         """As in kapp, rebase rules run only on an object that exists, and exclusions always."""
         return rebase(self.rebase, self.existing_exclusions, desired, live)
+
+    def reshapes(self, manifest: Manifest) -> bool:
+        """Whether any rule but a default has a say in what is sent for this object."""
+        rules = (*self.rebase.matching(manifest), *self.existing_exclusions.matching(manifest))
+        return any(rule.name != DEFAULTS_NAME for rule in rules)
 
     def ignores_drift(self, manifest: Manifest, path: Path) -> bool:
         """Whether the rules leave the field at `path` to others. `manifest` is the object as declared."""
