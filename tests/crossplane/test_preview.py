@@ -40,7 +40,7 @@ def respond(request):
             "host": spec["host"],
         }
         secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login"}, "stringData": derived}
-        return desiring({"derived": config_map("derived", **derived), "login": secret})
+        return desiring({"derived": config_map("derived", **derived, zone=spec["zone"]), "login": secret})
     if wanted := dig(request, "input", "copy"):
         selector = {"apiVersion": "v1", "kind": "ConfigMap", **wanted}
         found = dig(request, "requiredResources", "source", "items", 0, "resource", "data") or {}
@@ -288,6 +288,15 @@ def test_protection_holds_back_the_composition_too(platform, namespace, changed_
     assert f"would delete ConfigMap {namespace}/old" in findings[0].message
 
 
+def test_protection_sees_the_moment_between_the_compositions_write_and_the_composites(
+    platform, changed_composition
+):
+    changed, app = changed_composition
+    taking_over = {**app, "spec": {**app["spec"], "resources": {"old": config_map("old")}}}
+    (finding,) = platform.preview(changed, taking_over, protect_composed=True).findings
+    assert (finding.rule, finding.object) == ("composed-deletion", f"Composition {name_of(changed)}")
+
+
 def test_without_an_address_a_change_says_so_and_no_change_says_nothing(platform, changed_composition):
     changed, app = changed_composition
     assert platform.forecast(app, addressed=False, protect_composed=True) == []
@@ -353,6 +362,7 @@ def test_required_resources_come_from_the_program_before_the_cluster(platform, n
     )
     platform.deploy(source, copying, app)
     assert platform.forecast(app) == []
+    assert platform.preview({**source, "data": {"a": UNKNOWN}}, app).notes == []
     assert platform.forecast({**source, "data": {"a": "2"}}, app)[2:] == ['      ~ data.a: "1" => "2"']
 
 
@@ -362,19 +372,23 @@ def logged_in(platform):
     credentials = [{"name": "db", "source": "Secret", "secretRef": {"name": "db", "namespace": namespace}}]
     using = platform.composition(credentials=credentials)
     secret = manifest("v1", "Secret", "db", namespace, stringData={"password": PASSWORD})
-    platform.deploy(secret, using, platform.app(namespace, using, host="east"))
+    platform.deploy(secret, using, platform.app(namespace, using, host="east", zone="one"))
     return lambda **spec: platform.app(namespace, using, **spec)
 
 
 def test_secrets_and_what_is_derived_from_them_stay_masked(platform, logged_in):
-    assert platform.forecast(logged_in(host="east")) == []
-    fields = [line.strip() for line in platform.forecast(logged_in(host="west")) if line.startswith("    ")]
+    assert platform.forecast(logged_in(host="east", zone="one")) == []
+    fields = [
+        line.strip()
+        for line in platform.forecast(logged_in(host="west", zone="two"))
+        if line.startswith("    ")
+    ]
     masked = [f"~ data.{key}: [secret] => [secret]" for key in ("backwards", "digest", "host", "url")]
-    assert fields == [*masked[:2], '~ data.host: [secret] => "west"', masked[3], *masked]
+    assert fields == [*masked, '~ data.zone: "one" => "two"', *masked]
 
 
 def test_a_fatal_message_is_masked(platform, logged_in):
-    (finding,) = platform.preview(logged_in(host="east", complain=True)).findings
+    (finding,) = platform.preview(logged_in(host="east", zone="one", complain=True)).findings
     assert finding.message.endswith("cannot log in with [secret] ([secret], [secret])")
 
 

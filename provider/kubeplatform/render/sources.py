@@ -10,7 +10,7 @@ from kubeplatform.render.objects import OBJECT, RenderError, label, meta, requir
 
 _GVK = "x-kubernetes-group-version-kind"
 _OPENAPI = {"components": {"schemas": {"*": {_GVK: [{"group": str, "version": str}]}}}}
-_MOST_SCHEMA_NODES = 500_000
+_MOST_SCHEMA_NODES = 100_000
 
 
 class Source(Protocol):

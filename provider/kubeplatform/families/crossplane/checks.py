@@ -6,8 +6,10 @@ from typing import Any
 
 from kubeplatform.families.crossplane import rules
 from kubeplatform.families.crossplane.definitions import (
+    DEFINITIONS_V1,
     FUNCTIONS,
     Definition,
+    changed_scope,
     configurations_may_add,
     defined_by,
     find_definition,
@@ -15,10 +17,11 @@ from kubeplatform.families.crossplane.definitions import (
 )
 from kubeplatform.families.crossplane.schedule import schedule_fault
 from kubeplatform.families.crossplane.structural import keyword, schema_faults
+from kubeplatform.model.changes import field_changes
 from kubeplatform.model.findings import Problem
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject
-from kubeplatform.model.values import UNKNOWN, Manifest, Path, dig, known_items
+from kubeplatform.model.values import UNKNOWN, Manifest, NotKnownYet, Path, dig, has_unknown, known_items
 
 _PACKAGE = re.compile(r"[^./]+(?:\.[^./]+)+(?:/[^/:@]+)+(?::[^:@]+(?:@sha256.+)?|@sha256.+)")
 
@@ -102,7 +105,28 @@ def xrd_fixed_fields(subject: Subject, inventory: Inventory) -> Iterator[Problem
         live = live_definitions(inventory).get(key) if key and field in spec else None
         if live and live.spec(field, part) not in (None, spec[field][part]):
             message = f"is {live.spec(field, part)} in the cluster, and cannot be changed; put that back"
-            yield rules.XRD_ENFORCED_CHANGED.at(("spec", field, part), message)
+            yield rules.XRD_FIELD_FIXED.at(("spec", field, part), message)
+
+
+def xrd_replacement(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
+    """An edit as small as a new short name needs a new XRD, and the old one takes its composites along."""
+    name = dig(subject.manifest, "metadata", "name")
+    if (live := inventory.find_live(*DEFINITIONS_V1, name)) is None:
+        return
+    renamed = (
+        [("spec", "names")]
+        if any(field_changes(live["spec"]["names"], subject.manifest["spec"]["names"]))
+        else []
+    )
+    if has_unknown(subject.manifest["spec"]["names"]):
+        raise NotKnownYet
+    for path in (*renamed, *changed_scope(Subject(live), subject)):
+        if composites := inventory.live(Definition(live).referenceable, live["spec"]["names"]["kind"]):
+            message = (
+                f"cannot change in place, and replacing the XRD deletes its composites ({len(composites)}) "
+                "with all that they have composed; put it back, or waive this rule"
+            )
+            yield rules.XRD_REPLACED.at(path, message)
 
 
 def steps_of(manifest: Manifest) -> Iterator[tuple[Path, Manifest]]:

@@ -27,6 +27,7 @@ DEFINITION = Kind(
         checks.xrd_versions,
         checks.xrd_schemas,
         checks.xrd_fixed_fields,
+        checks.xrd_replacement,
     ),
     supplies=links.defined_kinds,
     immutable=(("spec", "group"), ("spec", "names")),

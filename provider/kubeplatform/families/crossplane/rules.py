@@ -14,9 +14,10 @@ XRD_LEGACY_ONLY = Rule(
     "xrd-legacy-only", "error", "An XRD uses claims or connection keys outside LegacyCluster."
 )
 XRD_CONVERSION = Rule("xrd-conversion", "error", "An XRD's conversion has no webhook.")
-XRD_ENFORCED_CHANGED = Rule(
+XRD_FIELD_FIXED = Rule(
     "xrd-field-fixed", "error", "An XRD changes its claim names or enforced Composition, which are set once."
 )
+XRD_REPLACED = Rule("xrd-replaced", "error", "An edit would replace an XRD, and so delete its composites.")
 
 PIPELINE_DUPLICATE = Rule(
     "pipeline-duplicate-name", "error", "Two steps, credentials or requirements of a pipeline share a name."

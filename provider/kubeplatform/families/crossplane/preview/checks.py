@@ -158,6 +158,8 @@ def _effect_on(
         protect = any(each.options.get("protect_composed") for each in (composition, standing_for) if each)
         if standing_for and not protect:
             continue
+        if standing_for:
+            planner.learn(standing_for, None)
         try:
             planner.composite(_future_of(live, definition, planner, inventory), live, definition)
         except CANNOT_RUN as error:
@@ -165,7 +167,8 @@ def _effect_on(
             if protect and not _is_pending(error):
                 yield _unverified()
         except RenderError as error:
-            yield rules.RENDER_FAILED.at((), planner.forecast.message(f"for {ref}: {error}"))
+            if not standing_for:
+                yield rules.RENDER_FAILED.at((), planner.forecast.message(f"for {ref}: {error}"))
         else:
             yield from _protection(planner.forecast) if protect else ()
             if not standing_for:
@@ -210,12 +213,14 @@ def _composite_resource_for(live: Manifest, inventory: Inventory) -> Subject | N
 
 
 def _future_of(live: Manifest, definition: Definition, planner: Planner, inventory: Inventory) -> Manifest:
-    if (declared := _declared(live, inventory)) and (prospect := prospect_of(declared, inventory)):
+    declared = _declared(live, inventory)
+    if declared is not None:
         planner.learn(declared, live)
-        return prospect.future
-    if controller_of(live) is None:
+    elif controller_of(live) is None:
         planner.forecast.masker.learn_earlier(live, ())
-    return definition.with_defaults(live)
+    # A Composite's own forecast has its new spec. But the Composition is written first, and meets the old.
+    prospect = prospect_of(declared, inventory) if declared and not is_composite_resource(declared) else None
+    return prospect.future if prospect else definition.with_defaults(live)
 
 
 def _effects(forecasts: dict[Ref, Forecast]) -> Iterator[str]:
@@ -273,7 +278,7 @@ def _operation_of(manifest: Manifest, planner: Planner, inventory: Inventory) ->
 
     if manifest["kind"] == "CronOperation":
         return scheduled_operation(manifest, int(inventory.now.timestamp()))
-    watch, source = manifest["spec"]["watch"], PreviewSource(inventory, planner.forecast.masker)
+    watch, source = manifest["spec"]["watch"], PreviewSource(inventory, planner.forecast)
     watched = source.select(*type_of(watch), watch.get("namespace") or "", watch.get("matchLabels") or {})
     if (first := min(watched, key=lambda each: address_of(each).key, default=None)) is None:
         return None

@@ -71,7 +71,7 @@ class Planner:
         self._inventory = inventory
         self._options = options
         self._masker = self.forecast.masker
-        self._source = PreviewSource(inventory, self._masker)
+        self._source = PreviewSource(inventory, self.forecast)
 
     def learn(self, subject: Subject, live: Manifest | None) -> None:
         self._masker.learn_public(subject.manifest, subject.secret_paths)

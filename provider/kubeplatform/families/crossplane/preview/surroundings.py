@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from kubeplatform.families.crossplane.definitions import FUNCTIONS
 from kubeplatform.families.crossplane.preview.apply import after_apply
+from kubeplatform.families.crossplane.preview.forecast import Forecast
 from kubeplatform.families.crossplane.preview.masking import Masker
 from kubeplatform.model.cluster import FIELD_MANAGER
-from kubeplatform.model.errors import ApiError, KindNotServed, PlatformError
+from kubeplatform.model.errors import ApiError, KindNotServed, PlatformError, Unreachable
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Options, Subject
 from kubeplatform.model.ref import Ref
@@ -32,10 +33,11 @@ def is_offline(inventory: Inventory) -> bool:
         try:
             inventory.cluster.resource("v1", "Namespace")
         except (NotKnownYet, PlatformError) as error:
+            inventory.unreachable |= isinstance(error, Unreachable)
             return not isinstance(error, ApiError)
         return False
 
-    return inventory.memo("crossplane offline", probe)
+    return inventory.memo("crossplane offline", lambda: inventory.unreachable or probe())
 
 
 def function_address(name: str, options: Options, inventory: Inventory) -> str | None:
@@ -96,9 +98,10 @@ class PreviewFunctions:
 class PreviewSource:
     """Objects as they will be after this run. The masker is shown each one that is handed out."""
 
-    def __init__(self, inventory: Inventory, masker: Masker) -> None:
+    def __init__(self, inventory: Inventory, forecast: Forecast) -> None:
         self._inventory = inventory
-        self._masker = masker
+        self._masker = forecast.masker
+        self._remarks = forecast.remarks
 
     def get(self, ref: Ref) -> Manifest | None:
         declared = self._inventory.find_declared(ref.api_version, ref.kind, ref.name, ref.namespace)
@@ -144,7 +147,11 @@ class PreviewSource:
 
     def _as_declared(self, subject: Subject, ref: Ref) -> Manifest:
         if has_unknown(subject.manifest):
-            raise NotKnownYet(f"{ref}, which has values that are not known until the update runs")
+            if (live := self.live(ref)) is None:
+                raise NotKnownYet(f"{ref}, which has yet to be created from other resources' outputs")
+            self._masker.learn(live, subject.secret_paths)
+            self._remarks.append(f"{ref} is taken as it is now, since its new values are not known yet")
+            return live
         manifest = with_string_data_encoded(subject.manifest)
         manifest = with_metadata(manifest, namespace=ref.namespace) if ref.namespace else manifest
         self._masker.learn(subject.manifest, subject.secret_paths)
