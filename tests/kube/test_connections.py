@@ -11,6 +11,7 @@ import pytest
 
 from kubeplatform.files import dump_yaml
 from kubeplatform.kube import Client, Connection
+from kubeplatform.kube.pool import _proxy_from_environment
 from kubeplatform.model.errors import Denied, PlatformError, Unreachable
 from kubeplatform.model.ref import Ref
 from kubeplatform.sandbox.certificates import KeyPair
@@ -108,9 +109,9 @@ def test_client_certificate_data(sandbox):
 
 
 def test_impersonation(sandbox):
-    user = {"token": sandbox.token, "as": "dana", "as-groups": ["a", "b"], "as-user-extra": {"x.io/y": ["z"]}}
+    user = {"token": sandbox.token, "as": "dāna", "as-groups": ["a", "b"], "as-user-extra": {"x.io/y": ["z"]}}
     info = whoami(client_of(kubeconfig(sandbox, user)))
-    assert (info["username"], info["groups"][:2], info["extra"]) == ("dana", ["a", "b"], {"x.io/y": ["z"]})
+    assert (info["username"], info["groups"][:2], info["extra"]) == ("dāna", ["a", "b"], {"x.io/y": ["z"]})
 
 
 def test_a_token_file_is_read_again_when_refused(sandbox, tmp_path):
@@ -180,12 +181,37 @@ def test_a_failing_plugin_sends_nothing(sandbox, proxy, tmp_path, status, settin
     assert proxy.requests == []
 
 
-def test_the_oidc_auth_provider(sandbox, proxy):
-    token = ".".join(b64(part).rstrip("=") for part in ("{}", '{"exp": 32472144000}', "signature"))
-    user = {"auth-provider": {"name": "oidc", "config": {"id-token": token}}}
-    proxy.inject(page(200, "{}"))
+def authorization_of(sandbox, proxy, user):
+    proxy.inject(page(200, "{}"), path="/version")
     client_of(kubeconfig(sandbox, user, server=proxy.url)).request("GET", "/version")
-    assert proxy.requests[0].headers["Authorization"] == f"Bearer {token}"
+    return proxy.requests[-1].headers["Authorization"]
+
+
+def test_basic_authentication(sandbox, proxy):
+    assert authorization_of(sandbox, proxy, {"username": "me", "password": "pw"}) == f"Basic {b64('me:pw')}"
+
+
+def test_the_oidc_auth_provider_renews_its_token_at_an_issuer_that_it_trusts(sandbox, proxy):
+    expired, valid = (
+        ".".join(b64(part).rstrip("=") for part in ("{}", f'{{"exp": {seconds}}}', "signature"))
+        for seconds in (1, 32472144000)
+    )
+    tokens = {"id_token": valid, "refresh_token": "next", "access_token": "unused", "token_type": "Bearer"}
+    proxy.inject(page(200, json.dumps({"token_endpoint": f"{proxy.url}/token"})), path="/.well-known/")
+    proxy.inject(page(200, json.dumps(tokens)), path="/token")
+
+    def user(token, **more):
+        config = {"id-token": token, "idp-issuer-url": proxy.url, "refresh-token": "first", **more}
+        return {
+            "auth-provider": {"name": "oidc", "config": config | {"client-id": "a", "client-secret": "b"}}
+        }
+
+    with pytest.raises(Unreachable, match="gave no token"):
+        user_of(kubeconfig(sandbox, user(expired), server=proxy.url))
+    assert proxy.requests == []
+    trust = {"idp-certificate-authority-data": b64(sandbox.authority.certificate)}
+    assert authorization_of(sandbox, proxy, user(valid)) == f"Bearer {valid}"
+    assert authorization_of(sandbox, proxy, user(expired, **trust)) == f"Bearer {valid}"
 
 
 @pytest.mark.parametrize(
@@ -208,6 +234,15 @@ def test_a_proxy_from_the_environment_is_not_for_loopback(sandbox, monkeypatch):
         assert tunnel.greetings == []
         assert user_of(kubeconfig(sandbox, server="cluster.invalid", tls_server_name="localhost")) == "admin"
         assert "CONNECT cluster.invalid:443" in tunnel.greetings[0]
+
+
+@pytest.mark.parametrize(
+    ("host", "direct"), [("10.1.2.3", True), ("api.corp.invalid", True), ("192.0.2.1", False)]
+)
+def test_no_proxy(monkeypatch, host, direct):
+    monkeypatch.setenv("HTTPS_PROXY", "proxy.invalid")
+    monkeypatch.setenv("NO_PROXY", "10.0.0.0/8,.corp.invalid")
+    assert _proxy_from_environment(f"https://{host}:6443") == ("" if direct else "proxy.invalid")
 
 
 def test_trust(sandbox):

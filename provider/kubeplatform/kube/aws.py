@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 from kubeplatform.model.errors import PlatformError, Unreachable
@@ -16,21 +17,22 @@ _ADVICE = {
     "ExpiredTokenException": _SIGN_IN,
     "NoCredentialsError": _SIGN_IN,
     "NoRegionError": "pass region=, or set AWS_REGION",
-    "InvalidInstanceType": "check the spelling, and that the region offers it",
     "ResourceNotFoundException": "check the name, the region and the account",
 }
+
+
+def require_boto3(action: str) -> None:
+    if find_spec("boto3") is None:
+        raise PlatformError(f"cannot {action}: boto3 is not installed; install pulumi-kubeplatform[aws]")
 
 
 @contextmanager
 def aws_errors(action: str) -> Iterator[None]:
     """Put every use of boto3 inside. `action` completes "cannot ..."."""
-    try:
-        import boto3  # noqa: F401
-        from botocore.exceptions import BotoCoreError, ClientError
-    except ImportError:
-        raise PlatformError(
-            f"cannot {action}: boto3 is not installed; install the extra pulumi-kubeplatform[aws]"
-        ) from None
+    require_boto3(action)
+
+    from botocore.exceptions import BotoCoreError, ClientError
+
     try:
         yield
     except (BotoCoreError, ClientError) as error:

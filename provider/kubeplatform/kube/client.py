@@ -97,7 +97,9 @@ class Client:
                     if error.status != 410 or not position:
                         raise
                     return read(collection, limit="")  # The snapshot expired. One whole list cannot.
-                items += [{"apiVersion": api_version, "kind": kind, **item} for item in page["items"] or ()]
+                items += [
+                    {"apiVersion": api_version, "kind": kind, **item} for item in page.get("items") or ()
+                ]
                 if not (position := dig(page, "metadata", "continue")):
                     return items
 

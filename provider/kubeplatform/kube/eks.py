@@ -17,30 +17,31 @@ _RENEW_SECONDS = 5 * 60
 
 @dataclass(frozen=True)
 class EksCluster:
-    name: str
-    arn: str
     endpoint: str
     ca_data: str = field(repr=False)
     """The cluster's certificate authority, as base64 of PEM."""
 
 
 def describe_eks(name: str, *, region: str | None, profile: str | None, role_arn: str | None) -> EksCluster:
-    """As with `aws eks update-kubeconfig`, the caller looks the cluster up, and a role is for signing in.
-
-    A cluster in the role's account, where that is another, can only be looked up as the role.
-    """
     with aws_errors(f'look up the EKS cluster "{name}"'):
-        session = aws_session(region, profile)
-        if role_arn and role_arn.split(":")[4:5] != [session.client("sts").get_caller_identity()["Account"]]:
-            session = aws_session(region, profile, role_arn)
-        found = session.client("eks").describe_cluster(name=name)["cluster"]
+        eks = aws_session(region, profile, role_arn).client("eks")
+        try:
+            found = eks.describe_cluster(name=name)["cluster"]
+        except eks.exceptions.ClientError as error:
+            # A role that serves only for signing in to Kubernetes often has no rights in AWS itself.
+            if not role_arn or error.response["Error"]["Code"] != "AccessDeniedException":
+                raise
+            caller = aws_session(region, profile)
+            if f":{caller.client('sts').get_caller_identity()['Account']}:" not in role_arn:
+                raise  # The caller would find another account's cluster of this name.
+            found = caller.client("eks").describe_cluster(name=name)["cluster"]
     endpoint, ca_data = found.get("endpoint"), found.get("certificateAuthority", {}).get("data")
     if not (endpoint and ca_data):
         raise Unreachable(
             f'the EKS cluster "{name}" has no endpoint (its status is {found.get("status")}); '
             "run again once it is ACTIVE"
         )
-    return EksCluster(name, found["arn"], endpoint, ca_data)
+    return EksCluster(endpoint, ca_data)
 
 
 def eks_endpoint(name: str, connection: Connection) -> Endpoint:

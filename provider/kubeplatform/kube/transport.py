@@ -66,8 +66,8 @@ class Transport:
         def lines() -> Iterator[Any]:
             try:
                 yield from map(parse_json, response)
-            except (exceptions.HTTPError, OSError):
-                return
+            except (exceptions.HTTPError, OSError, ValueError, AttributeError):
+                return  # The last two come from the ssl module, when `interrupt` races with a read.
 
         def interrupt() -> None:
             try:
@@ -119,7 +119,7 @@ class Transport:
     def _attempt(self, request: Request, credential: Credential, *, stream: bool) -> Any:
         headers = urllib3.HTTPHeaderDict({"Accept": request.accept, "User-Agent": "pulumi-kubeplatform"})
         for name, value in self.endpoint.headers:
-            headers.add(name, value)
+            headers.add(name, value.encode().decode("latin-1"))  # http.client sends Latin-1.
         if credential.authorization:
             headers["Authorization"] = credential.authorization
         if request.body is not None:
