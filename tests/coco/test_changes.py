@@ -1,9 +1,9 @@
 import pytest
 
-from kubeplatform.codegen.shapes import fields_of
 from kubeplatform.families.coco.changes import unheeded_changes
 from kubeplatform.families.coco.models import InstallConfig
 from kubeplatform.families.coco.operator import DEFAULT_SELECTOR
+from kubeplatform.model.shapes import fields_of
 from kubeplatform.model.values import UNKNOWN, format_path
 from tests.coco.runtimes import POOL, runtime
 

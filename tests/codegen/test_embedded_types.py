@@ -7,8 +7,8 @@ import pytest
 from pydantic import ValidationError
 
 from kubeplatform.codegen.inputs import embedded_models
-from kubeplatform.codegen.shapes import fields_of
 from kubeplatform.model.kubernetes.resources import ResourceRequirements
+from kubeplatform.model.shapes import fields_of
 
 
 @pytest.mark.parametrize("model", embedded_models(), ids=lambda model: model.__name__)

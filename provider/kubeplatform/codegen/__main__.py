@@ -6,17 +6,27 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from kubeplatform.codegen import reference
 from kubeplatform.codegen.inputs import embedded_inputs, family_inputs
 
 ROOT = Path(__file__).parents[3]
 FAMILIES = ("argocd", "coco", "crossplane", "vcluster")
 _PACKAGE = ROOT / "components" / "pulumi_kubeplatform"
+_REFERENCE = ROOT / "docs" / "reference"
 
 
 def generated_files(families: Sequence[str] = FAMILIES) -> Iterator[tuple[Path, str]]:
     yield _tidied(_PACKAGE / "inputs.py", embedded_inputs())
     for family in families:
         yield _tidied(_PACKAGE / family / "inputs.py", family_inputs(family))
+    for family in families:
+        yield _REFERENCE / f"{family}.md", reference.family_page(family)
+    if set(families) == set(FAMILIES):
+        yield _REFERENCE / "README.md", reference.index_page(FAMILIES)
+        yield _REFERENCE / "top-level.md", reference.top_level_page()
+        yield _REFERENCE / "aws.md", reference.aws_page()
+        yield _REFERENCE / "kubernetes.md", reference.kubernetes_page()
+        yield _REFERENCE / "findings.md", reference.findings_page()
 
 
 def _tidied(path: Path, source: str) -> tuple[Path, str]:

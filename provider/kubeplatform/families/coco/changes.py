@@ -8,9 +8,9 @@ from kubeplatform.model.kind import Subject
 from kubeplatform.model.values import UNKNOWN, Manifest, Path, dig, has_unknown
 
 REPLACEMENT_WARNING = (
-    "the operator ignores edits, so this one uninstalls the runtime from every selected node and installs "
+    "The operator ignores edits, so this one uninstalls the runtime from every selected node and installs "
     "it again. That restarts containerd there, and pods that use its runtime classes cannot run meanwhile. "
-    "Move them away first"
+    "Move them away first."
 )
 
 _SELECTOR: Path = ("spec", "ccNodeSelector")
