@@ -52,7 +52,7 @@ class Reviewer:
         return report
 
     def check_across(self, groups: Sequence[Declared]) -> Report:
-        """Two Providers with different settings can still lead to one cluster. It may block on the network."""
+        """Two Providers with different settings can still lead to one cluster. It may block too."""
         namesakes: dict[str, list[tuple[Declaration, Subject]]] = defaultdict(list)
         for declaration, subjects in (item for group in groups for item in group.items()):
             for subject in subjects:

@@ -129,10 +129,10 @@ class Comparison:
 
     def _extra(self, found: Any, path: Path, owners: Owners) -> Any:
         """A value that was not declared: itself if the diff should show it, else ABSENT."""
-        # No manager owns what the server itself has filled in.
-        if found is None or path[0] == "metadata" or (self._tracked and not owners.nodes):
+        if found is None or path[0] == "metadata" or self._is_zero(found, path):
             return ABSENT
-        if self._is_zero(found, path):
+        # No manager owns a server default. In a free map there are none: that key came as `stringData`.
+        if self._tracked and not owners.nodes and not self.zero_matters(path):
             return ABSENT
         if owners.managers == [FIELD_MANAGER] or (
             owners.atomic and any(isinstance(part, int) for part in path)
