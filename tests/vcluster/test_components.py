@@ -173,9 +173,10 @@ def test_a_kubeconfig_that_was_not_given_never_becomes_the_default_cluster(stack
         import pulumi_kubeplatform as kp
         from pulumi_kubeplatform import vcluster
 
-        dev = vcluster.VirtualClusterInstance("dev", metadata={{"namespace": "{namespace}"}}, kubeconfig_days=0)
+        metadata = {{"namespace": "{namespace}"}}
+        dev = vcluster.VirtualClusterInstance("dev", metadata=metadata, kubeconfig_days=0)
         opts = pulumi.ResourceOptions(provider=kp.Provider("inside", kubeconfig=dev.kubeconfig))
-        manifest = {{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {{"namespace": "{namespace}"}}}}
+        manifest = {{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}}
         kp.Object("misplaced", opts, manifest=manifest)
         """,
         fails=True,

@@ -1,5 +1,9 @@
 """Every kind through the real CLI, on the host cluster's kubeconfig, against the stand-in controllers."""
 
+import json
+import re
+from types import SimpleNamespace
+
 import pytest
 
 from kubeplatform.model.ref import Ref
@@ -82,7 +86,7 @@ NAME = unique("host")
 def created(new_stack):
     stack = new_stack(PROGRAM, config={"name": NAME, "size": 1})
     stack.up()
-    return stack, stack.outputs(), stack.state_text
+    return stack, stack.outputs(show_secrets=True), stack.state_text
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +100,10 @@ def updated(created):
         "stuck": {STALE: "forever"},
     }
     stack.configure({"size": 2, "broken": True, "annotations": annotations, "timeouts": {"stuck": "13s"}})
-    return stack.up(fails=True)
+    run = stack.up(fails=True)
+    outputs = {each["urn"].rpartition("::")[2]: each.get("outputs", {}) for each in stack.resources}
+    pending = {key: values["pending"] for key, values in outputs.items() if "pending" in values}
+    return SimpleNamespace(text=run.text, outputs=outputs, pending=pending)
 
 
 @pytest.mark.parametrize(
@@ -137,24 +144,24 @@ def test_estimates_appear_only_while_they_are_news(created):
     assert "estimate" not in second
 
 
-def test_an_update_outlasts_a_stale_status(created, updated, cluster):
-    assert "96" in str(created[0].resource("NodeType")["outputs"]["status"])
+def test_an_update_outlasts_a_stale_status(updated, cluster):
+    assert json.loads(updated.outputs["NodeType"]["status"])["cost"] == 88
     live = cluster.get(Ref(API, "VirtualClusterInstance", NAME, f"p-{NAME}"))
     assert "2" in live["status"]["virtualCluster"]["helmRelease"]["values"]
-    assert f"VirtualClusterInstance p-{NAME}/{NAME} " not in " ".join(updated.diagnostics("error"))
+    assert set(updated.pending) == {*BROKEN, "broken-space", "stuck"}
 
 
 def test_a_status_that_never_moves_never_goes_green(created, updated):
-    assert "does not show the change yet" in updated.text
+    assert "does not show the change yet" in updated.pending["stuck"]
     created[0].configure({"broken": None, "timeouts": {"stuck": "2s"}})
     assert "does not show the change yet" in created[0].up(fails=True).text
 
 
 @pytest.mark.parametrize("key", BROKEN)
 def test_a_failure_quotes_the_controller(updated, key):
-    assert f"{key} is on fire" in " ".join(updated.diagnostics("error"))
+    assert re.search(f" failed: .*{key} is on fire", updated.pending[key])
 
 
 def test_an_unresolved_template_fails_the_instance(updated):
-    assert "TemplateNotFound" in " ".join(updated.diagnostics("error"))
+    assert "failed: TemplateResolved=False (TemplateNotFound" in updated.pending["broken-space"]
     assert "no SpaceTemplate gone is declared or on the platform" in updated.text

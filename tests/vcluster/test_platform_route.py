@@ -39,7 +39,9 @@ PROGRAM = """
         "argo_cd": {"enabled": False},
         "default_node_profile": config.get("profile"),
     })
-    vcluster.NodeType("type", opts, metadata=named, spec={"cost": 0, "resources": {"cpu": "2000m", "pods": 9}})
+    vcluster.NodeType("type", opts, metadata=named, spec={
+        "cost": 0, "resources": {"cpu": "2000m", "pods": 9},
+    })
     peer = vcluster.Cluster("peer", opts, metadata=named, spec={"network_peer": True, "unusable": False})
     key = vcluster.OwnedAccessKey("key", opts, metadata=named, spec={
         "type": "User", "user": "admin", "description": ", ".join(config.require_object("readers")),

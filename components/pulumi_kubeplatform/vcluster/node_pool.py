@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class PoolNodeTypeArgs(TypedDict, total=False):
-    """An entry of a provider's `node_types`, without its name. The preview refuses another provider's keys."""
+    """An entry of a provider's `node_types`, less its name. Keys of other providers are refused."""
 
     resources: Input[Mapping[str, Input[int | str]]]
     overhead: Input[inputs.NodeOverheadArgs]

@@ -8,7 +8,6 @@ from kubeplatform.families.vcluster.models.projects import ProjectSpec
 from kubeplatform.families.vcluster.walk import is_set, parts
 from kubeplatform.model.base import Model, Since
 from kubeplatform.model.errors import PlatformError
-from kubeplatform.model.ref import describe
 from kubeplatform.model.shapes import fields_of
 from kubeplatform.model.values import Manifest, Path, dig, format_path
 
@@ -48,7 +47,7 @@ def require_kept(model: type[Model], desired: Manifest, reply: Manifest) -> None
         if dig(reply, *path) is None and (path in EMPTY_MEANS_NONE or is_set(dig(desired, *path)))
     ]
     if dropped:
-        raise PlatformError(f"{describe(desired)} was written without " + "; and without ".join(dropped))
+        raise PlatformError("the platform dropped " + "; it also dropped ".join(dropped))
 
 
 def schema_lacks(schemas: Manifest, root: Manifest, path: Path) -> bool:

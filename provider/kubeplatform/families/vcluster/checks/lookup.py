@@ -57,8 +57,7 @@ def listed(inventory: Inventory, kind: str) -> Sequence[Manifest]:
     """The live objects of a kind, for what can do without them."""
     try:
         return inventory.live(MANAGEMENT, kind)
-    except NotKnownYet as reason:
-        inventory.skip(reason)
+    except NotKnownYet:
         return ()
 
 

@@ -11,13 +11,12 @@ from kubeplatform.families.vcluster.checks.lookup import (
     did_you_mean,
     find_spec,
     is_news,
-    listed,
     live_spec,
     project_spec,
 )
 from kubeplatform.families.vcluster.checks.projects import NOT_ALLOWED
 from kubeplatform.families.vcluster.models.nodes import NodeTypeSpec
-from kubeplatform.families.vcluster.names import MANAGED_BY_PROVIDER, PROVIDER_TYPES
+from kubeplatform.families.vcluster.names import MANAGED_BY_PROVIDER, MANAGEMENT, PROVIDER_TYPES
 from kubeplatform.families.vcluster.placement import project_of
 from kubeplatform.families.vcluster.planning import (
     MERGED_TEMPLATES,
@@ -233,7 +232,11 @@ def _offers(inventory: Inventory, owner: str) -> Sequence[NodeOffer]:
 
 
 def _by_provider(inventory: Inventory) -> Sequence[Mapping[str, list[Manifest]]]:
-    live = listed(inventory, "NodeType")
+    try:
+        live = inventory.live(MANAGEMENT, "NodeType")
+    except NotKnownYet as reason:
+        inventory.skip(reason)
+        live = ()
     indexes: list[dict[str, list[Manifest]]] = [defaultdict(list), defaultdict(list)]
     for index, items in zip(
         indexes, ([s.manifest for s in declared(inventory, "NodeType")], live), strict=True
