@@ -19,7 +19,7 @@ ELSEWHERE = "__elsewhere"
 """The input that only `check` sees: the keys of the objects that other resources declare."""
 SETTINGS = ("rules", "namespace", "scope_labels", "remove_added", "delete_timeout")
 INPUTS = ("objects", "secrets", *SETTINGS, RUN, ELSEWHERE)
-OUTPUTS = ("label", "members", "touches", "pending")
+OUTPUTS = ("label", "members", "touches")
 
 _NOT_KNOWN = "[unknown]"
 _DEFAULTS = Spec()
