@@ -1,5 +1,6 @@
 """The shared sandbox is a real cluster, and a closed one."""
 
+import os
 import ssl
 import stat
 import subprocess
@@ -74,6 +75,13 @@ def test_other_users_may_do_only_what_is_granted(sandbox, cluster, namespace, cr
         client.list("v1", "ConfigMap", namespace)
     grant(cluster, user, READ_CONFIG_MAPS, namespace)
     assert "seen" in [Ref.of(each).name for each in client.list("v1", "ConfigMap", namespace)]
+
+
+def test_a_quiet_kind_can_be_watched_from_no_version(sandbox, namespace):
+    # Creating the namespace has taken the cluster past the last change to any PriorityClass.
+    watch = "/apis/scheduling.k8s.io/v1/priorityclasses?watch=true&timeoutSeconds=1"
+    command, env = ["kubectl", "get", "--raw", watch], os.environ | sandbox.env
+    eventually(lambda: '"type":"ADDED"' in subprocess.check_output(command, env=env, text=True), timeout=30)
 
 
 def test_a_wrong_token_is_refused(sandbox):

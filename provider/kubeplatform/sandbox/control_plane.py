@@ -37,9 +37,16 @@ class ControlPlane:
 
     @property
     def env(self) -> dict[str, str]:
-        # etcd takes settings from ETCD_* variables, and on Arm 3.4 runs only with this one.
+        # etcd takes settings from ETCD_* variables too, and unlike a flag an unknown one is no error.
         kept = {key: value for key, value in os.environ.items() if not key.startswith("ETCD_")}
-        return {**kept, "ETCD_UNSUPPORTED_ARCH": "arm64", "GOGC": "200"}
+        return {
+            **kept,
+            "ETCD_UNSUPPORTED_ARCH": "arm64",
+            # The API server cannot ask an etcd before 3.4.31 how far it has got. Unless it is told,
+            # a watch that names no version gives up after 3 s on a kind that has not changed lately.
+            "ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL": "2s",
+            "GOGC": "200",
+        }
 
     def etcd(self) -> list[str | Path]:
         clients, peers = (f"https://127.0.0.1:{port}" for port in (self._etcd_port, self._peer_port))

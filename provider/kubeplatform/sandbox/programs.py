@@ -29,7 +29,7 @@ class Program:
 _KUBERNETES_SERVER = ["kubernetes-server==1.34.3"]
 
 PROGRAMS = (
-    Program("etcd", ["--version"], (3, 4, 10), ["etcd==3.4.16"]),
+    Program("etcd", ["--version"], (3, 4, 13), ["etcd==3.4.16"]),
     Program("kube-apiserver", ["--version"], (1, 30, 0), _KUBERNETES_SERVER),
     Program("kube-controller-manager", ["--version"], (1, 30, 0), _KUBERNETES_SERVER),
     Program(
