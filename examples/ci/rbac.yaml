@@ -7,6 +7,10 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [applications, appprojects]
     verbs: [get, list]
+  # Argo CD's settings, which some checks consult.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list]
   # By name, since `list` would show every Secret in the namespace, Argo CD's own keys included.
   - apiGroups: [""]
     resources: [secrets]
@@ -20,6 +24,9 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [applications, appprojects]
     verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list]
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [cart-repository]
