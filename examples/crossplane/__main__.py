@@ -1,6 +1,7 @@
 """A WebApp API for product teams, and one team's use of it."""
 
 from pathlib import Path
+from typing import Literal
 
 import pulumi
 from pydantic import BaseModel, Field
@@ -12,7 +13,7 @@ from pulumi_kubeplatform import crossplane
 class WebApp(BaseModel):
     image: str
     replicas: int = Field(default=2, ge=1, le=10)
-    exposed: bool = True
+    access: Literal["cluster", "none"] = "cluster"
     settings: dict[str, str] | None = None
 
 
@@ -53,7 +54,7 @@ web_apps = crossplane.PlatformApi(
 
 team = kp.Object("storefront", manifest={"apiVersion": "v1", "kind": "Namespace"})
 
-# Try `pulumi config set --path cart.exposed false`, then `pulumi preview`.
+# Try `pulumi config set --path cart.access none`, then `pulumi preview`.
 settings = {"image": "registry.example.org/cart:1.0", **(config.get_object("cart") or {})}
 cart = web_apps.composite("cart", metadata={"namespace": team.name}, spec=WebApp(**settings))
 

@@ -13,7 +13,7 @@ class WebApp(BaseComposite):  # noqa: F821
         web.spec.template.spec.containers = [{"name": "web", "image": self.spec.image}]
         web.ready = web.status.availableReplicas == self.spec.replicas
 
-        if self.spec.exposed:
+        if self.spec.access == "cluster":
             service = self.resources.service("v1", "Service")
             service.metadata.name = self.metadata.name
             service.spec.selector = labels
@@ -23,5 +23,6 @@ class WebApp(BaseComposite):  # noqa: F821
 
         if self.spec.settings:
             settings = self.resources.settings("v1", "ConfigMap")
+            settings.metadata.name = f"{self.metadata.name}-settings"
             settings.data = self.spec.settings
             settings.ready = True

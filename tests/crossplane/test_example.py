@@ -1,13 +1,12 @@
 """examples/crossplane, with the real function-pythonic. The manual's preview is this test's."""
 
 import re
-import textwrap
 
 from kubeplatform.model.ref import Ref
 from tests.harness import EXAMPLES, ROOT, grant, unique
 
 BEFORE = {"replicas": 2}
-AFTER = {"replicas": 3, "exposed": False, "settings": {"theme": "dark"}}
+AFTER = {"replicas": 3, "access": "none", "settings": {"theme": "dark"}}
 
 
 def test_the_example_composes_and_a_reader_previews_a_change(pythonic, stack, sandbox, cluster, tmp_path):
@@ -25,10 +24,6 @@ def test_the_example_composes_and_a_reader_previews_a_change(pythonic, stack, sa
 
     stack.configure({"cart": AFTER})
     preview = stack.preview(env={"KUBECONFIG": kubeconfig})
-    print(preview.output)
-    (shown,) = re.findall(
-        r"```text\n(Diagnostics:.*?)```", (ROOT / "docs/crossplane.md").read_text(), re.DOTALL
-    )
-    forecast = shown[shown.index("WebApp storefront/cart") :]
-    assert "- Service storefront/cart (service)" in forecast
-    assert " ".join(textwrap.dedent(forecast).split()) in preview.text
+    (shown,) = re.findall(r"```text\n(.*?)```", (ROOT / "docs/crossplane.md").read_text(), re.DOTALL)
+    assert "- Service storefront/cart (service)" in shown
+    assert shown in preview.output

@@ -54,7 +54,7 @@ api = crossplane.PlatformApi(
 )
 cart = api.composite(
     "cart",
-    pulumi.ResourceOptions(custom_timeouts=pulumi.CustomTimeouts(update=given.get("timeout"))),
+    pulumi.ResourceOptions(custom_timeouts=pulumi.CustomTimeouts(create="2m", update=given.get("timeout"))),
     metadata={"namespace": namespace, "annotations": given.get("annotations")},
     spec=App(**given["spec"]),
     protect_composed=given.get("protect", False),
@@ -192,7 +192,7 @@ def test_no_secret_reaches_state_or_output(life):
 def test_a_no_op_is_silent_whatever_the_previews_settings_and_runs_no_operation_again(life):
     step = life.steps["no-op"]
     assert {each.op for each in step.run.steps} == {"same"}
-    assert "Diagnostics" not in step.run.output
+    assert step.run.diagnostics() == []
     assert step.once == life.steps["create"].once and step.operation_calls == 0
 
 
@@ -208,7 +208,8 @@ def test_a_fatal_result_fails_the_preview(life):
 
 def test_a_change_is_previewed_then_made(life):
     assert (
-        f"1 to remove, 1 to change, 1 to add - ConfigMap {life.namespace}/b (b) ~ ConfigMap {life.namespace}/a (a) "
+        f"1 to remove, 1 to change, 1 to add - ConfigMap {life.namespace}/b (b) "
+        f"~ ConfigMap {life.namespace}/a (a) "
         f'~ data.colour: "red" => "blue" + ConfigMap {life.namespace}/c (c)'
     ) in life.steps["change preview"].run.text
     maps = life.steps["change"].maps

@@ -92,5 +92,7 @@ def test_an_invalid_sample_is_refused_by_us_as_by_the_server(upstream_sandbox, r
 def test_a_model_has_upstreams_fields_and_no_others(kind):
     (crd,) = read_documents([str(upstream(f"crossplane/crds/{kind.group}_{kind.plural}.yaml"))])
     schema = crd_schema(crd.manifest, kind.api_version.partition("/")[2])
-    assert schema_gaps(kind.model, schema) == []
+    # Upstream's schemas take an object with no spec, and require a Composition's pipeline by a CEL rule.
+    stricter = {f"{path}: required only in the model" for path in ("spec", "spec.pipeline")}
+    assert set(schema_gaps(kind.model, schema)) <= stricter
     assert fields_beyond(kind.model, schema) == []
