@@ -9,7 +9,7 @@ from kubeplatform.families import honours_dry_run
 from kubeplatform.lifecycle.bodies import Target
 from kubeplatform.lifecycle.ownership import Claimant, in_stack, is_held, require_consent
 from kubeplatform.lifecycle.records import Desired, Record, redactor_of
-from kubeplatform.lifecycle.right_cluster import is_outage, require_same_cluster
+from kubeplatform.lifecycle.right_cluster import WrongCluster, is_outage, require_same_cluster
 from kubeplatform.lifecycle.session import Session
 from kubeplatform.lifecycle.writing import refusal
 from kubeplatform.model.changes import ABSENT, Change, field_changes
@@ -131,7 +131,14 @@ def dry_run(
 def verify_cluster(session: Session, record: Record) -> None:
     """Stops a run that is aimed at another cluster, even one that changes nothing that exists."""
     try:
-        require_same_cluster(session.client, record.cluster, record.ref, record.namespace, doubt_passes=True)
+        try:
+            require_same_cluster(
+                session.client, record.cluster, record.ref, record.namespace, doubt_passes=True
+            )
+        except WrongCluster:
+            # A cluster's weaker marks can change, as when its authority is rotated. The UID cannot.
+            if dig(session.client.get(record.ref), "metadata", "uid") != record.uid:
+                raise
     except PlatformError as error:
         if not is_outage(error):
             raise

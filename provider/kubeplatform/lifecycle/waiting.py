@@ -7,7 +7,7 @@ from dataclasses import replace
 from kubeplatform.lifecycle.bodies import Target
 from kubeplatform.lifecycle.records import Record, redactor_of
 from kubeplatform.lifecycle.session import Session
-from kubeplatform.model.errors import PlatformError
+from kubeplatform.model.errors import PlatformError, explain
 from kubeplatform.model.kind import Observation
 from kubeplatform.model.readiness import Readiness
 from kubeplatform.model.ref import Ref
@@ -47,7 +47,7 @@ def await_ready(
     timeout: float,
     on_unblocked: Callable[[], None] = lambda: None,
 ) -> Record:
-    """Never raises a `PlatformError`: a wait that does not succeed is the record's `pending`."""
+    """Never raises: a wait that does not succeed is the record's `pending`."""
     redact = redactor_of(record)
 
     def judge(live: Manifest | None, elapsed: float) -> Readiness:
@@ -63,8 +63,8 @@ def await_ready(
     try:
         answer = _until_final(session, target.ref, seen.live, judge, timeout, redact)
         record = observe(record, seen)
-    except PlatformError as error:
-        answer = Readiness.failed(f"its state could not be read: {error}")
+    except Exception as error:
+        answer = Readiness.failed(f"its state could not be read: {explain(error)}")
     redact = redactor_of(record)
     if answer.state == "ready":
         if answer.message:

@@ -16,7 +16,15 @@ from kubeplatform.lifecycle.right_cluster import require_same_cluster
 from kubeplatform.lifecycle.session import Session
 from kubeplatform.lifecycle.waiting import await_gone, await_ready, observe
 from kubeplatform.model.authored import content
-from kubeplatform.model.errors import ApiError, Conflict, Invalid, KindNotServed, NotFound, PlatformError
+from kubeplatform.model.errors import (
+    ApiError,
+    Conflict,
+    Invalid,
+    KindNotServed,
+    NotFound,
+    PlatformError,
+    explain,
+)
 from kubeplatform.model.kind import Observation
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, dig, format_path, with_metadata
@@ -56,7 +64,9 @@ def deploy(
     """Raises only if nothing was written. A later failure is returned as the record's `pending`."""
     written = write(session, desired, claimant, record)
     if wait and written.needs_wait and not written.record.pending:
-        return await_ready(session, written.record, written.target, written.observation, timeout)
+        after = await_ready(session, written.record, written.target, written.observation, timeout)
+        # A controller may still be quoting a secret that this update has replaced.
+        return replace(after, pending=redactor_of(record)(after.pending))
     return written.record
 
 
@@ -147,8 +157,9 @@ def _attempt(
     for step in _follow_ups(target, filled, needs_wait):
         try:
             written = step(written, replace(seen, memo=written.memo))
-        except PlatformError as error:
-            written = replace(written, pending=redactor_of(written)(f"{ref} was written, but: {error}"))
+        except Exception as error:
+            reason = f"{ref} was written, but: {explain(error)}"
+            written = replace(written, pending=redactor_of(written, record)(reason))
             break
     return Written(written, target, replace(seen, memo=written.memo), needs_wait)
 

@@ -49,3 +49,10 @@ class Conflict(ApiError):
 
 class Invalid(ApiError):
     """400 or 422, or an apply that does not fit the schema: the server refuses this body."""
+
+
+def explain(error: Exception) -> str:
+    """For where even a fault of ours must not escape, since a written object would go unrecorded."""
+    if isinstance(error, PlatformError):
+        return str(error)
+    return f"pulumi-kubeplatform met something that it did not expect ({type(error).__name__}: {error})"
