@@ -119,7 +119,8 @@ def _place(subject: Subject, default_namespace: Callable[[Subject], str]) -> str
     if kind and kind.namespaced is False:
         return ""
     # Where a kind's options choose the namespace, and it cannot be looked up, they stand for it.
-    by_options = repr(sorted(subject.options.items())) if kind and kind.home and subject.options else ""
+    texts = sorted(item for item in subject.options.items() if not isinstance(item[1], int))
+    by_options = repr(texts) if kind and kind.home and texts else ""
     return Ref.of(subject.manifest).namespace or default_namespace(subject) or by_options
 
 
