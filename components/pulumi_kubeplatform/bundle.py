@@ -86,12 +86,12 @@ class Bundle(PlatformResource):
     @cached_property
     def members(self) -> pulumi.Output[list[str]]:
         """Every object that the bundle holds, as in `ConfigMap shop/settings-ver-2`."""
-        return self._stored["members"].apply(json.loads)
+        return self._stored["members"].apply(_decoded)
 
     @cached_property
     def rule_touches(self) -> pulumi.Output[list[str]]:
         """Which rule touched which field of which object, in its last write."""
-        return self._stored["touches"].apply(json.loads)
+        return self._stored["touches"].apply(_decoded)
 
     def _subjects(self, inputs: Any, secret_paths: list[Path]) -> Sequence[Subject]:
         namespace = inputs["namespace"]
@@ -203,6 +203,11 @@ class Bundle(PlatformResource):
                 for subject in declaration.subjects():
                     with suppress(*_MALFORMED):
                         yield Ref.of(subject.manifest).key
+
+
+def _decoded(text: str | None) -> list[str]:
+    """Under Pulumi's mocks there is no text."""
+    return list(json.loads(text or "[]"))
 
 
 def _read(files: _File | Sequence[_File], allow_empty: bool) -> Sequence[manifest_files.Document]:

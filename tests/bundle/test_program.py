@@ -10,7 +10,7 @@ from kubeplatform.files import dump_yaml
 from kubeplatform.model.ref import Ref
 from kubeplatform.sandbox.controllers import FAIL
 from pulumi_kubeplatform import rules as r
-from tests.bundle.manifests import config_map, deployment, make
+from tests.bundle.manifests import config_map, crd, deployment, make
 
 HEAD = """
 import pulumi
@@ -182,6 +182,26 @@ kp.Bundle("d", objects=[{{"kind": "ConfigMap", "metadata": 3}}, {{"apiVersion": 
         "metadata",
     ):
         assert expected in run.text
+
+
+def test_what_is_not_known_yet_is_previewed_as_such(stack, namespace):
+    run = stack.preview(
+        f"""{HEAD}
+later = kp.Bundle("first", namespace="{namespace}", objects=[{config_map("c")!r}]).selector
+definition = {crd("later.example.com")!r}
+kp.Bundle("namespace", namespace=later, objects=[{config_map("d")!r}])
+kp.Bundle("whole", objects=later.apply(lambda _: []))
+kp.Bundle("parts", namespace="{namespace}", objects=[
+    later,
+    {{**definition, "spec": later}},
+    {{"apiVersion": "v1", "kind": "Secret", "metadata": {{"name": later}}, "stringData": later}},
+    {{"apiVersion": "v1", "kind": "ConfigMap", "metadata":
+     {{"name": "e", "labels": later, "annotations": later}}}},
+])
+"""
+    )
+    assert run.text.count("(its name is not known yet)") == 4
+    assert run.text.count("(some values are not known yet)") == 2
 
 
 def test_a_cycle_fails_the_preview_even_with_no_cluster(stack):

@@ -56,8 +56,8 @@ class BundleProvider(BaseProvider):
                 with self.where_possible(preview.get("told", not preview)):
                     planning.verify_cluster(self.session, witness)
             plan = Plan(self.session, spec, state, self._elsewhere, preview=True)
-            for record in state.records.values():
-                report_added(self.session, record)
+            for key in plan.origins.keys() & state.records.keys():
+                report_added(self.session, state.records[key])
             if not (edited or plan.steps or state.pending):
                 return DiffResult(changes=False)
             if preview:

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -55,33 +56,37 @@ def is_done(rule: str, script: str, live: Manifest) -> Any:
 
 def _run(rule: str, subject: Manifest, files: Mapping[str, str], values: Mapping[str, Any]) -> Any:
     """The one document that the files come to, or None if they come to none or several."""
-    command = [
-        require(rule, subject),
-        *(f"--file={name}" for name in files),
-        "--data-values-file=-",
-        "--output=json",
-    ]
+    program = require(rule, subject)
     text = _NOT_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(values, ensure_ascii=False))
-    with TemporaryDirectory(prefix="kubeplatform-ytt-") as folder:
-        for name, content in files.items():
-            Path(folder, name).write_text(content, encoding="utf-8")
-        try:
-            run = subprocess.run(
-                command, input=text, cwd=folder, capture_output=True, encoding="utf-8", timeout=TIME_LIMIT
-            )
-        except subprocess.TimeoutExpired:
-            raise PlatformError(
-                f"{describe(subject)}: {rule} ran for over {TIME_LIMIT:g}s and was stopped; "
-                "look for a loop that never ends"
-            ) from None
-        except OSError as error:
-            raise PlatformError(f"cannot run {command[0]}: {error.strerror}; install ytt again") from error
+    try:
+        run = _execute(program, tuple(files.items()), text)
+    except subprocess.TimeoutExpired:
+        raise PlatformError(
+            f"{describe(subject)}: {rule} ran for over {TIME_LIMIT:g}s and was stopped; "
+            "look for a loop that never ends"
+        ) from None
+    except OSError as error:
+        raise PlatformError(f"cannot run {program}: {error.strerror}; install ytt again") from error
     if run.returncode:
         public = " ".join([*files.values(), *map(str, _identity(subject))])
         raise PlatformError(f"{describe(subject)}: {rule} failed: {_redacted(run.stderr, values, public)}")
     with suppress(json.JSONDecodeError):
         return json.loads(run.stdout)
     return None
+
+
+@lru_cache(maxsize=256)
+def _execute(
+    program: str, files: tuple[tuple[str, str], ...], values: str
+) -> subprocess.CompletedProcess[str]:
+    """ytt has no side effects, and a wait asks about the same object every second."""
+    command = [program, *(f"--file={name}" for name, _ in files), "--data-values-file=-", "--output=json"]
+    with TemporaryDirectory(prefix="kubeplatform-ytt-") as folder:
+        for name, content in files:
+            Path(folder, name).write_text(content, encoding="utf-8")
+        return subprocess.run(
+            command, input=values, cwd=folder, capture_output=True, encoding="utf-8", timeout=TIME_LIMIT
+        )
 
 
 def _identity(manifest: Manifest) -> tuple[Any, ...]:

@@ -22,7 +22,7 @@ def definitions(manifests: Iterable[Manifest]) -> dict[tuple[str, str], Manifest
     return {
         (str(dig(one, "spec", "group")), str(dig(one, "spec", "names", "kind"))): one.get("spec") or {}
         for one in manifests
-        if type_of(one) == CRD
+        if one.get("kind") == CRD[1] and str(one.get("apiVersion")).startswith(f"{CRD[0]}/")
     }
 
 

@@ -110,8 +110,8 @@ class Plan:
 
     @cached_property
     def graph(self) -> ChangeGraph:
-        """Raises if the rules form a cycle."""
-        return ChangeGraph(self.rules, [_change(step) for step in self.steps])
+        """Raises if the rules form a cycle. Outside a preview, its changes are the steps, one for one."""
+        return ChangeGraph(self.rules, [_change(step) for step in self.steps if not step.source.incomplete])
 
     def _sort_out(self, placement: Placement, elsewhere: Collection[str]) -> None:
         records, unplaced = self.state.records, set(self.unplaced)
