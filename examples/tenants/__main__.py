@@ -6,10 +6,11 @@ import pulumi_kubeplatform as kp
 from pulumi_kubeplatform import vcluster
 
 config = pulumi.Config()
+argocd_namespace = config.get("argocd-namespace") or "argocd"
 
 # On a real cluster this namespace comes with Argo CD. In the sandbox, creating it "installs" Argo CD.
 if config.get_bool("create-namespace", True):
-    kp.Object("argocd", manifest={"apiVersion": "v1", "kind": "Namespace"})
+    kp.Object(argocd_namespace, manifest={"apiVersion": "v1", "kind": "Namespace"})
 
 standard = vcluster.VirtualClusterTemplate(
     "tenant-standard",
@@ -25,6 +26,7 @@ for name in config.get_object("tenants") or ["billing", "search"]:
         groups=[f"{name}-developers"],
         quotas={"requests.cpu": 16},
         repositories=[f"https://git.example.com/{name}/deploy"],
+        argocd_namespace=argocd_namespace,
         applications={"web": {"path": "web"}},
     )
     pulumi.export(name, tenant.server)

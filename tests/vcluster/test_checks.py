@@ -109,6 +109,13 @@ MISTAKES = [
     ("ambiguous-fields", "spec.argoCD.cluster", argo(cluster="a", virtualClusterInstance="b")),
     ("ambiguous-fields", "spec.config.bash", make("App", config={"manifests": "a", "bash": {"script": "b"}})),
     ("no-project", "metadata.namespace", make("ProjectSecret")),
+    ("invalid-project-name", "metadata.name", make("Project", "a.b")),
+    ("invalid-project-name", "metadata.namespace", subject(make("ProjectSecret"), options={"project": ""})),
+    (
+        "invalid-project-name",
+        "metadata.namespace",
+        subject(make("SpaceInstance"), options={"project": ["shop"]}),
+    ),
     ("provider-type", "spec", make("NodeProvider")),
     ("provider-type", "spec.kubeVirt.nodeTypes", make("NodeProvider", kubeVirt={})),
     ("negative-amount", "spec.resources.cpu", make("NodeType", resources={"cpu": "-1"})),

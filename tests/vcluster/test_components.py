@@ -10,6 +10,7 @@ from kubeplatform.model.ref import Ref
 from kubeplatform.sandbox.platform import StandInPlatform
 from pulumi_kubeplatform import vcluster
 from tests.harness import EXAMPLES, create_namespace, unique
+from tests.harness.mocks import run_mocked
 from tests.vcluster.manifests import API
 
 ARGO = "argoproj.io/v1alpha1"
@@ -67,14 +68,13 @@ def test_the_vcluster_example(stack, cluster):
     assert "2h" in lab["status"]["virtualCluster"]["helmRelease"]["values"]
 
 
-def test_the_tenants_example(stack, cluster):
-    create_namespace(cluster, "argocd")
+def test_the_tenants_example(stack, cluster, namespace):
     names = [unique("tenant") for _ in range(3)]
-    stack.configure({"create-namespace": False, "tenants": json.dumps(names)})
+    stack.configure({"create-namespace": False, "argocd-namespace": namespace, "tenants": json.dumps(names)})
     stack.up(EXAMPLES / "tenants")
     for name in names:
         server = f"https://platform.example.com/kubernetes/project/{name}/virtualcluster/{name}"
-        application = cluster.get(Ref(ARGO, "Application", f"{name}-web", "argocd"))
+        application = cluster.get(Ref(ARGO, "Application", f"{name}-web", namespace))
         assert stack.outputs()[name] == application["spec"]["destination"]["server"] == server
         assert application["status"]["sync"]["status"] == "Synced"
 
@@ -166,6 +166,7 @@ def test_a_tenant_is_created_in_order_and_destroyed_in_reverse(tenant, first, th
 
 
 def test_a_kubeconfig_that_was_not_given_never_becomes_the_default_cluster(stack, cluster, namespace):
+    """The sandbox's CRDs have no such subresource."""
     run = stack.up(
         f"""
         import pulumi
@@ -174,7 +175,7 @@ def test_a_kubeconfig_that_was_not_given_never_becomes_the_default_cluster(stack
         from pulumi_kubeplatform import vcluster
 
         metadata = {{"namespace": "{namespace}"}}
-        dev = vcluster.VirtualClusterInstance("dev", metadata=metadata, kubeconfig_days=0)
+        dev = vcluster.VirtualClusterInstance("dev", metadata=metadata)
         opts = pulumi.ResourceOptions(provider=kp.Provider("inside", kubeconfig=dev.kubeconfig))
         manifest = {{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}}
         kp.Object("misplaced", opts, manifest=manifest)
@@ -182,6 +183,7 @@ def test_a_kubeconfig_that_was_not_given_never_becomes_the_default_cluster(stack
         fails=True,
     )
     assert "VirtualClusterInstance dev has no kubeconfig" in run.text
+    assert "The platform last answered" in run.text
     assert cluster.get(Ref("v1", "ConfigMap", "misplaced", namespace)) is None
 
 
@@ -195,3 +197,20 @@ def test_planning_takes_the_python_spelling():
         "aws.m": "the project does not allow it"
     }
     assert vcluster.node_cost({"resources": size}) == types[0].cost == 72
+
+
+@pytest.mark.parametrize(
+    ("call", "complaint"),
+    [
+        ('NodePool("a", node_types={})', "exactly one of terraform"),
+        ('NodePool("a", node_types={}, terraform={"node_types": []})', "give those to the pool itself"),
+        ('TeamProject("a", clusters="east")', "clusters is not a plain list"),
+        (
+            'TeamProject("a", virtual_clusters={"b": {"template": "t", "paramters": {}}})',
+            "no keys but template",
+        ),
+        ('VirtualClusterInstance("a", kubeconfig_days=-1)', "kubeconfig_days is -1"),
+    ],
+)
+def test_a_wrong_argument_is_refused_by_name(call, complaint):
+    assert complaint in run_mocked(f"from pulumi_kubeplatform import vcluster\nvcluster.{call}").refusal

@@ -157,14 +157,12 @@ def test_a_field_that_the_platform_drops_fails_the_update(created):
 
 def test_a_kubeconfig_is_renewed_past_half_of_its_life(created, client):
     live = client.get(Ref(API, "VirtualClusterInstance", "dev", f"loft-p-{NAME}"))
-    seen = Observation(live, live, client, options={"kubeconfigDays": "2"})
+    seen = Observation(live, live, client, options={"kubeconfigDays": 2})
     first = credentials.kubeconfig(seen, {})
     assert credentials.kubeconfig(seen, first) == first
     aged = {**first, "issued": first["issued"] - 24 * 60 * 60 - 1}
     assert credentials.kubeconfig(seen, aged)["kubeconfig"] != first["kubeconfig"]
-    assert (
-        credentials.kubeconfig(Observation(live, live, client, options={"kubeconfigDays": "0"}), first) == {}
-    )
+    assert credentials.kubeconfig(Observation(live, live, client, options={"kubeconfigDays": 0}), first) == {}
 
 
 MINE, THEIRS = {"name": "mine", "verbs": ["get"]}, {"name": "loft-access", "verbs": ["get"]}

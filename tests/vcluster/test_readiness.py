@@ -219,6 +219,8 @@ def test_a_provider_is_ready_when_its_new_node_types_exist():
     verdict = wait(live, before, elapsed=LONG, others=made[:1])
     assert (verdict.state, "aws.large" in verdict.message) == ("waiting", True)
     assert wait(live, before, others=made).state == "ready"
+    assert wait(before, live, others=made).state == "waiting"
+    assert wait(before, live, others=made[:1]).state == "ready"
 
 
 def test_an_owned_key_that_comes_without_its_value_is_reported():

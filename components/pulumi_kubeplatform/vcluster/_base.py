@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, Unpack
 
 import pulumi
 
+from kubeplatform.families.vcluster.credentials import REFUSAL
 from kubeplatform.model.base import Model
 from pulumi_kubeplatform._runtime import Common, ManagedObject
 
@@ -44,12 +45,13 @@ class ProjectObject(ManagedObject[Status], Generic[Spec, Status]):
         super().__init__(resource_name, body, opts, options={"project": project}, **common)
 
 
-def required(credential: pulumi.Output[Any], complaint: str) -> pulumi.Output[Any]:
+def credential(resource: ManagedObject[Any], key: str, complaint: str) -> pulumi.Output[Any]:
     """Fails the run rather than pass on None, which a Provider would take for "the default cluster"."""
 
-    def check(value: Any) -> Any:
+    def require(found: list[Any]) -> Any:
+        value, refusal = found
         if value is None:
-            raise pulumi.RunError(complaint)
+            raise pulumi.RunError(complaint + (f". The platform last answered: {refusal}" if refusal else ""))
         return value
 
-    return credential.apply(check)
+    return pulumi.Output.all(*map(resource._secret_output, (key, REFUSAL))).apply(require)

@@ -17,7 +17,7 @@ from kubeplatform.families.vcluster.models.status import (
     PhaseStatus,
 )
 from pulumi_kubeplatform._runtime import Common, ManagedObject
-from pulumi_kubeplatform.vcluster._base import PlatformObject, ProjectObject, required
+from pulumi_kubeplatform.vcluster._base import PlatformObject, ProjectObject, credential
 
 if TYPE_CHECKING:
     from pulumi_kubeplatform.inputs import ObjectMetaInput
@@ -60,8 +60,9 @@ class Cluster(
     @property
     def agent_values(self) -> pulumi.Output[dict[str, Any]]:
         """For a network peer, the secret Helm values that install its agent from the platform's chart."""
-        return required(
-            self._secret_output("agentValues"),
+        return credential(
+            self,
+            "agentValues",
             f"Cluster {self._name} has no agent credentials: it must have network_peer set, and the "
             "connection must be allowed to get clusters/accesskey; see to that, then refresh",
         )
@@ -116,8 +117,9 @@ class OwnedAccessKey(
     @property
     def key(self) -> pulumi.Output[str]:
         """The key's secret value, kept from when it was created."""
-        return required(
-            self._secret_output("key"),
+        return credential(
+            self,
+            "key",
             f"the value of OwnedAccessKey {self._name} is not known, since the platform shows it only on "
             "creation; make a new one with `pulumi up --replace`",
         )
@@ -186,15 +188,16 @@ class VirtualClusterInstance(
                 f"VirtualClusterInstance {resource_name}: kubeconfig_days is {kubeconfig_days!r}; "
                 f"give a whole number from 0 to {_MOST_DAYS}"
             )
-        days = None if kubeconfig_days == KUBECONFIG_DAYS else str(int(kubeconfig_days))
+        days = None if kubeconfig_days == KUBECONFIG_DAYS else int(kubeconfig_days)
         options = {"project": project, "kubeconfigDays": days}
         super().__init__(resource_name, {"metadata": metadata, "spec": spec}, opts, options=options, **common)
 
     @property
     def kubeconfig(self) -> pulumi.Output[str]:
         """Secret text for `kp.Provider(kubeconfig=...)`. A refresh past half of its life renews it."""
-        return required(
-            self._secret_output("kubeconfig"),
+        return credential(
+            self,
+            "kubeconfig",
             f"VirtualClusterInstance {self._name} has no kubeconfig: it must be ready, with kubeconfig_days "
             "above 0, and the connection must be allowed to create virtualclusterinstances/kubeconfig; "
             "see to that, then refresh",

@@ -18,6 +18,8 @@ from kubeplatform.model.values import Manifest, Path, dig
 
 KUBECONFIG_DAYS = 365
 KEY_MISSING = "keyMissing"
+REFUSAL = "refusal"
+"""Why a credential was not given. It is kept, so that only a program that uses the output fails."""
 _DAY = 24 * 60 * 60
 
 
@@ -49,8 +51,12 @@ def access_key(seen: Observation, stored: Mapping[str, Any]) -> Mapping[str, Any
 def agent_credentials(seen: Observation, stored: Mapping[str, Any]) -> Mapping[str, Any]:
     if not dig(seen.live, "spec", "networkPeer"):
         return {}
-    if stored or not (reply := _ask(seen, "GET", "clusters", "accesskey")):
+    if "agentValues" in stored:
         return stored
+    try:
+        reply = seen.cluster.request("GET", _subresource(seen, "clusters", "accesskey"))
+    except ApiError as error:
+        return {REFUSAL: str(error)}
     values = {
         "agentOnly": True,
         "url": reply.get("loftHost"),
@@ -58,7 +64,9 @@ def agent_credentials(seen: Observation, stored: Mapping[str, Any]) -> Mapping[s
         "additionalCA": reply.get("caCert"),
         "insecureSkipVerify": reply.get("insecure"),
     }
-    return {"agentValues": {name: value for name, value in values.items() if value}}
+    return (
+        {"agentValues": {name: value for name, value in values.items() if value}} if values["token"] else {}
+    )
 
 
 def kubeconfig(seen: Observation, stored: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -69,23 +77,20 @@ def kubeconfig(seen: Observation, stored: Mapping[str, Any]) -> Mapping[str, Any
     fresh = stored.get("lifetime") == lifetime and time.time() < stored["issued"] + lifetime / 2
     if fresh or dig(seen.live, "status", "phase") not in ("Ready", "Sleeping"):
         return stored
+    path = _subresource(seen, "virtualclusterinstances", "kubeconfig")
     request = {
         "apiVersion": MANAGEMENT,
         "kind": "VirtualClusterInstanceKubeConfig",
         "spec": {"certificateTTL": lifetime},
     }
-    text = dig(_ask(seen, "POST", "virtualclusterinstances", "kubeconfig", request), "status", "kubeConfig")
+    try:
+        text = dig(seen.cluster.request("POST", path, request), "status", "kubeConfig")
+    except ApiError as error:
+        return stored if "kubeconfig" in stored else {REFUSAL: str(error)}
     return {"kubeconfig": text, "issued": int(time.time()), "lifetime": lifetime} if text else stored
 
 
-def _ask(seen: Observation, method: str, plural: str, subresource: str, body: Manifest | None = None) -> Any:
-    """None if it is not offered, or not to us. Only a program that uses the output then fails."""
+def _subresource(seen: Observation, plural: str, name: str) -> str:
     ref = Ref.of(seen.live)
     scope = f"/namespaces/{quote(ref.namespace, safe='')}" if ref.namespace else ""
-    try:
-        path = f"/apis/{MANAGEMENT}{scope}/{plural}/{quote(ref.name, safe='')}/{subresource}"
-        return seen.cluster.request(method, path, body)
-    except ApiError as error:
-        if error.status in (403, 404):
-            return None
-        raise
+    return f"/apis/{MANAGEMENT}{scope}/{plural}/{quote(ref.name, safe='')}/{name}"

@@ -126,6 +126,7 @@ NETWORK_PEER = _kind("NetworkPeer", clusters.NetworkPeer, readiness=readiness.ne
 PROJECT = _kind(
     "Project",
     project_models.Project,
+    common.project_name,
     projects.members,
     projects.quotas,
     projects.usage,

@@ -1,5 +1,6 @@
 """Where an object lives: the namespace of its project, and the cluster that an instance runs on."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from kubeplatform.families.vcluster.names import DEFAULT_PREFIX, LEGACY_PREFIX, MANAGEMENT
@@ -9,6 +10,10 @@ from kubeplatform.model.kind import Options, Subject
 from kubeplatform.model.values import UNKNOWN, Path, dig
 
 _PREFIXES: dict[Cluster, str] = {}
+
+
+def is_project_name(name: object) -> bool:
+    return isinstance(name, str) and re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,59}[a-z0-9])?", name) is not None
 
 
 def project_namespace(options: Options, cluster: Cluster) -> str | None:
@@ -40,7 +45,7 @@ def project_of(subject: Subject) -> str | None:
     """The project that an object is declared in, as far as can be told offline. It may be UNKNOWN."""
     project: str | None = subject.options.get("project")
     if project is not None:
-        return project
+        return project if project is UNKNOWN or is_project_name(project) else None
     namespace: str | None = dig(subject.manifest, "metadata", "namespace")
     if namespace is None or namespace is UNKNOWN:
         return namespace

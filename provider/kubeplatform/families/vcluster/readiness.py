@@ -40,14 +40,18 @@ def node_provider(seen: Observation) -> Readiness:
     if verdict.state != "ready" or seen.before is None:
         return unless_stale(seen, verdict)
     name = seen.live["metadata"]["name"]
-    old, new = (provider_offers(name, each.get("spec") or {}) for each in (seen.before, seen.live))
-    edited = [offer for offer in new if offer.spec not in [o.spec for o in old if o.name == offer.name]]
-    made = _node_types(seen, name) if edited else {}
-    found = {offer.name: made[each] for offer in (*old, *new) for each in offer.names if each in made}
+    old, new = (
+        {offer.name: offer for offer in provider_offers(name, each.get("spec") or {})}
+        for each in (seen.before, seen.live)
+    )
+    edited = [offer for key, offer in new.items() if key not in old or old[key].spec != offer.spec]
+    removed = old.keys() - new.keys()
+    made = _node_types(seen, name) if edited or removed else {}
+    found = {key: made[each] for key, offer in (old | new).items() for each in offer.names if each in made}
     # If none is found, they are named in some third way or hidden from us, and prove nothing.
     if found and (missing := [offer.name for offer in edited if offer.name not in found]):
         return Readiness.waiting(f"the platform has yet to create the node types {', '.join(missing)}")
-    if found and all(contains(found[offer.name], offer.spec) for offer in edited):
+    if found and removed.isdisjoint(found) and all(contains(found[each.name], each.spec) for each in edited):
         return verdict
     return unless_stale(seen, verdict)
 

@@ -9,15 +9,15 @@ from kubeplatform.families.vcluster.models import apps, identity, instances, nod
 from kubeplatform.families.vcluster.models.clusters import ClusterSpec
 from kubeplatform.families.vcluster.models.common import UserOrTeam
 from kubeplatform.families.vcluster.names import LOCAL_CLUSTER, PROVIDER_TYPES
-from kubeplatform.families.vcluster.placement import project_of
+from kubeplatform.families.vcluster.placement import is_project_name, project_of
 from kubeplatform.families.vcluster.planning import MERGED_TEMPLATES
-from kubeplatform.families.vcluster.walk import is_set, parts
+from kubeplatform.families.vcluster.walk import each, is_set, parts
 from kubeplatform.model.base import Model
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.findings import Problem, Rule
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject
-from kubeplatform.model.values import Manifest, NotKnownYet, Path, dig
+from kubeplatform.model.values import UNKNOWN, Manifest, NotKnownYet, Path, dig
 
 EXCLUSIVE = Rule("vcluster-exclusive-fields", "error", "Fields are given together that exclude each other.")
 AMBIGUOUS = Rule(
@@ -27,6 +27,9 @@ MISSING_REFERENCE = Rule(
     "vcluster-missing-reference", "warning", "A name matches nothing that is declared or on the platform."
 )
 UNSUPPORTED = Rule("vcluster-unsupported-field", "error", "The platform's version does not have a field.")
+PROJECT_NAME = Rule(
+    "vcluster-invalid-project-name", "error", "A project's name cannot be part of a namespace."
+)
 NO_PROJECT = Rule("vcluster-no-project", "warning", "An object that belongs in a project names none.")
 
 _ALTERNATIVES: Mapping[type[Model], tuple[Rule, Sequence[Sequence[str]]]] = {
@@ -66,10 +69,23 @@ def named_objects(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
         yield from _existing(inventory, path, kind, name)
 
 
+def project_name(subject: Subject, _: Inventory) -> Iterator[Problem]:
+    for path, name in each(subject.manifest, "metadata.name"):
+        if not is_project_name(name):
+            yield PROJECT_NAME.at(
+                path, "it becomes part of a namespace; use at most 61 lower-case letters, digits and dashes"
+            )
+
+
 def own_project(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
     path = ("metadata", "namespace")
-    has_namespace, has_project = dig(subject.manifest, *path) is not None, "project" in subject.options
-    if has_namespace and has_project:
+    given = subject.options.get("project")
+    has_namespace, has_project = dig(subject.manifest, *path) is not None, given is not None
+    if has_project and given is not UNKNOWN and not is_project_name(given):
+        yield PROJECT_NAME.at(
+            path, "project= is not the name of a project; give one, as in project=shop.name"
+        )
+    elif has_namespace and has_project:
         yield EXCLUSIVE.at(path, "project= and a namespace both say where it belongs; keep one of them")
     elif not has_namespace and not has_project:
         yield NO_PROJECT.at(
@@ -91,9 +107,9 @@ def _existing(inventory: Inventory, path: Path, kind: str, name: str) -> Iterato
         return
     hints: dict[tuple[str, str], str] = inventory.memo("vcluster hints", dict)
     if (kind, name) not in hints and len(hints) < _MOST_SUGGESTIONS:
-        others = (*(each.manifest for each in declared(inventory, kind)), *listed(inventory, kind))
+        others = (*(other.manifest for other in declared(inventory, kind)), *listed(inventory, kind))
         names = (dig(other, "metadata", "name") for other in others)
-        hints[kind, name] = did_you_mean(name, (each for each in names if isinstance(each, str)))
+        hints[kind, name] = did_you_mean(name, (known for known in names if isinstance(known, str)))
     yield MISSING_REFERENCE.at(
         path,
         f"no {kind} {name} is declared or on the platform{hints.get((kind, name), '')}; "

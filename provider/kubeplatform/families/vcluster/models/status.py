@@ -9,7 +9,6 @@ class NoStatus(Model):
 
 class PhaseStatus(Model):
     phase: str | None = None
-    """For a Task, the phase of its pod."""
     reason: str | None = None
 
 
