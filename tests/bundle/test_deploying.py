@@ -282,6 +282,23 @@ def test_versions_follow_content_and_the_oldest_are_pruned(bundle, live):
     assert live(config_map("settings-ver-2")) is live(config_map("settings-ver-3")) is None
 
 
+@pytest.mark.parametrize(("value", "name"), [("kept", "settings-ver-7"), ("new", "settings-ver-8")])
+def test_a_takeover_goes_on_from_the_latest_version_and_edits_none(bundle, plant, live, value, name):
+    old, _ = (
+        plant(config_map(f"settings-ver-{n}", {"versioned": ""}, a=a)) for n, a in ((1, "old"), (7, "kept"))
+    )
+    bundle.claimant = replace(bundle.claimant, adopt=True)
+    bundle.up(config_map("settings", {"versioned": ""}, a=value))
+    assert bundle.names == [name]
+    assert (live(old), live(config_map("settings-ver-7"))["data"]) == (old, {"a": "kept"})
+
+
+def test_an_object_that_becomes_versioned_is_pruned_though_the_program_declares_its_name(bundle, ref):
+    bundle.up(config_map("settings"))
+    bundle.up(config_map("settings", {"versioned": ""}), elsewhere={ref(config_map("settings")).key})
+    assert bundle.names == ["settings-ver-1"]
+
+
 def test_a_renewal_falls_due_with_time(bundle):
     token = config_map("token", {"versioned": "", "renew-duration": "1h"})
     bundle.up(token)

@@ -60,6 +60,12 @@ def resolve_versions(
     return result
 
 
+def split_version(ref: Ref) -> tuple[Ref, int]:
+    """The object under its base name, and its version, which is 0 if the name has none."""
+    name = re.fullmatch(r"(.+)-ver-([1-9][0-9]*)", ref.name)
+    return (replace(ref, name=name[1]), int(name[2])) if name else (ref, 0)
+
+
 def _version(ref: Ref, number: int) -> Ref:
     return replace(ref, name=f"{ref.name}-ver-{number}")
 
@@ -67,8 +73,9 @@ def _version(ref: Ref, number: int) -> Ref:
 def _history(existing: Iterable[Ref]) -> dict[str, list[int]]:
     history: dict[str, list[int]] = defaultdict(list)
     for ref in existing:
-        if name := re.fullmatch(r"(.+)-ver-([1-9][0-9]*)", ref.name):
-            history[replace(ref, name=name[1]).key].append(int(name[2]))
+        base, number = split_version(ref)
+        if number:
+            history[base.key].append(number)
     return history
 
 

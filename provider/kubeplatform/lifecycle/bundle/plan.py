@@ -1,4 +1,4 @@
-"""From a bundle's declaration and its state, what to create, update and delete. No object is read."""
+"""From a bundle's declaration and its state, what to create, update and delete."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from kubeplatform.lifecycle.bodies import Target
+from kubeplatform.lifecycle.bundle.history import History, as_declared
 from kubeplatform.lifecycle.bundle.placement import CRD, Placement, definitions, type_of
 from kubeplatform.lifecycle.bundle.state import APP_LABEL, Source, Spec, State, same
 from kubeplatform.lifecycle.records import Desired, Record
@@ -117,12 +118,8 @@ class Plan:
         records, unplaced = self.state.records, set(self.unplaced)
         names = [name for name in sorted(self.spec.sources) if name not in unplaced]
         placed = [self._renewed(placement.place(self.spec.sources[name].manifest)) for name in names]
-        versions = [
-            record.ref
-            for record in records.values()
-            if annotations.VERSIONED in annotations_of(record.desired.manifest)
-        ]
-        resolved = resolve_versions(self.rules, placed, versions, self._is_recorded)
+        history = History(self.session, placed, records, self._is_recorded)
+        resolved = resolve_versions(self.rules, placed, history.versions, history.is_unchanged)
         declared: dict[str, str] = {}
         for manifest, index in zip(resolved.manifests, resolved.sources, strict=True):
             ref, name = Ref.of(manifest), names[index]
@@ -134,20 +131,20 @@ class Plan:
             self._consider(Step("upsert", ref, source, records.get(ref.key)), name)
 
         retained = {ref.key for ref in resolved.retained}
-        families = {Ref.of(one).key for one in placed if annotations.VERSIONED in annotations_of(one)}
+        own = {Ref.of(one).key: annotations.VERSIONED in annotations_of(one) for one in placed}
         leaving: list[Record] = []
         surplus: list[Record] = []
         for key, record in records.items():
             if key in declared:
                 continue
+            base = as_declared(record.desired.manifest)
+            names_for_it = [base, replace(base, namespace="")] if base.namespace == self.home else [base]
             if key in retained:
                 self.kept[key] = record
-            elif key in elsewhere or (
-                record.namespace == self.home and replace(record.ref, namespace="").key in elsewhere
-            ):
+            elif base.key not in own and any(ref.key in elsewhere for ref in names_for_it):
                 self.moved.append(record)
             else:
-                (surplus if key.rpartition("-ver-")[0] in families else leaving).append(record)
+                (surplus if own.get(base.key) and base.key != key else leaving).append(record)
         # Surplus versions and what must exist are seen to only along with other work, to keep a rerun quiet.
         if not (self.steps or leaving or self.state.pending):
             self.kept |= {record.ref.key: record for record in surplus}

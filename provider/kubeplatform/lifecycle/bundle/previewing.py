@@ -59,6 +59,7 @@ class Forecast:
         for verb, step in verbs:
             lines.append(f"  {_SIGNS[verb]} {step.ref}{self._remark(verb, step)}")
             lines += (f"      {line}" for line in self._fields(step))
+        lines += (f"  > {record.ref} (passes to another resource)" for record in self._plan.moved)
         lines += (f"  ? {name} (its name is not known yet)" for name in self._plan.unplaced)
         return lines
 
