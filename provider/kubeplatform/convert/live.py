@@ -1,7 +1,7 @@
 """Finds the live objects that `--live KIND[/NAME]` asks for."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from kubeplatform.lifecycle.ownership import stack_of
 from kubeplatform.model.cluster import Cluster
 from kubeplatform.model.errors import ApiError, PlatformError
 from kubeplatform.model.ref import Ref, group_of
-from kubeplatform.model.values import Manifest
+from kubeplatform.model.values import Manifest, dig
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,15 @@ class LiveObjects:
         for request in requests:
             for live in self._find(request):
                 if self._is_wanted(live, by_name="/" in request):
-                    found[Ref.of(live).key] = Document(live, "the cluster")
+                    found[Ref.of(live).key] = Document(self._at_writable_version(live), "the cluster")
         return list(found.values())
+
+    def _at_writable_version(self, live: Manifest) -> Manifest:
+        """Crossplane serves a legacy XRD as v2, but lets only v1 write one."""
+        ref = Ref.of(live)
+        if ref.kind == "CompositeResourceDefinition" and dig(live, "spec", "scope") == "LegacyCluster":
+            return self._cluster.get(replace(ref, api_version=f"{ref.group}/v1")) or live
+        return live
 
     def _is_wanted(self, live: Manifest, *, by_name: bool) -> bool:
         ref, metadata = Ref.of(live), live["metadata"]
