@@ -1,6 +1,6 @@
 """Small Argo CD objects for tests, and a way to check them."""
 
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from pathlib import Path
 
 from kubeplatform.checks import run_checks
@@ -74,3 +74,7 @@ def report(*manifests, live=None, now=None, options=None):
 def broken(*manifests, **context):
     """The rules broken, without their common prefix."""
     return sorted(finding.rule.removeprefix("argocd-") for finding in report(*manifests, **context).findings)
+
+
+def text_of(live_secret):
+    return {key: b64decode(value).decode() for key, value in live_secret["data"].items()}

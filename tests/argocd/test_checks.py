@@ -185,6 +185,11 @@ def test_one_thing_registered_twice():
     )
 
 
+@pytest.mark.parametrize(("username", "hidden"), [("git", False), ("ghp_" + "x" * 36, True)])
+def test_a_user_name_that_may_be_a_token_is_hidden(username, hidden):
+    assert (("stringData", "username") in hidden_paths(secret("repository", username=username))) == hidden
+
+
 def test_only_harmless_keys_are_shown():
     manifest = secret(
         "repository", url=REPO, type="git", password="a", newLogin="b", proxy="http://me:c@proxy"

@@ -99,9 +99,13 @@ class ManagedPart(PlatformResource):
         except ValueError as error:
             raise PlatformError(f"{error}. No waiver can make it usable.") from None
         secret = bool(subject.secret_paths)
-        run = {
-            name: value for name, value in {**how, "part": part.kind.name, "secret": secret}.items() if value
+        facts = {
+            **how,
+            "part": part.kind.name,
+            "name": subject.manifest["metadata"]["name"],
+            "secret": secret,
         }
+        run = {name: value for name, value in facts.items() if value}
         return {**part_inputs(host, entries, secret=secret), RUN: json.dumps(run)}
 
 

@@ -125,13 +125,16 @@ class GitOpsProject(pulumi.ComponentResource):
 
         self.applications = {}
         for key, application in (applications or {}).items():
-            spec = _application_spec(application, addresses, destinations, create_namespaces)
+            spec = {
+                "project": name,
+                **_application_spec(application, addresses, destinations, create_namespaces),
+            }
             _refuse_patterns(f"GitOpsProject {resource_name}: applications[{key!r}]", spec)
             self.applications[key] = Application(
                 f"{resource_name}-{key}",
                 pulumi.ResourceOptions(parent=self, depends_on=[self.project, *self.repositories]),
                 metadata={"name": f"{name}-{key}", "namespace": namespace},
-                spec={"project": name, **spec},  # type: ignore[typeddict-item]
+                spec=spec,
                 sync=application.get("sync", False),
                 cascade=cascade,
                 **common,

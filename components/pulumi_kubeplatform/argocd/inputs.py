@@ -437,6 +437,19 @@ class SourceIntegrityGpgArgs(TypedDict, total=False):
     keys: Required[Input[Sequence[Input[str]]]]
 
 
+class SecretArgs(TypedDict, total=False):
+    data: Input[Mapping[str, Input[str]] | None]
+    string_data: Input[Mapping[str, Input[str]] | None]
+    type: Input[str | None]
+    immutable: Input[bool | None]
+
+
+class ConfigMapArgs(TypedDict, total=False):
+    data: Input[Mapping[str, Input[str]] | None]
+    binary_data: Input[Mapping[str, Input[str]] | None]
+    immutable: Input[bool | None]
+
+
 class ClusterConfigArgs(TypedDict, total=False):
     username: Input[str | None]
     password: Input[str | None]

@@ -34,21 +34,21 @@ class PartProvider(BaseProvider):
         return CheckResult(news, [])
 
     def diff(self, _id: str, _olds: Properties, _news: Properties) -> DiffResult:
-        run = self.run_of(_key(_news))
+        held, run = _holding(_olds), self.run_of(_key(_news))
         if run is None:
-            return DiffResult()
-        held, share = _holding(_olds), _share(_news, run)
+            return DiffResult(changes=held.observed is not None)
+        share = _share(_news, run)
         host = wire.decode(_news["object"])
         if has_unknown(host) or host != asdict(held.share.host):
-            return DiffResult(replaces=["object"], delete_before_replace=False)
+            return DiffResult(replaces=["object"])
         if share == held.share and held.observed is None:
-            return DiffResult(changes=False, delete_before_replace=True)
+            return DiffResult(changes=False)
         if share and run["preview"]:
             self._foresee(share, run, held)
         # Left undecided, the engine compares the inputs itself, and then shows only what changed.
         before = held.share.entries if held.observed is None else held.observed
         visible = share is None or share.entries != before
-        return DiffResult(changes=None if visible else True, delete_before_replace=True)
+        return DiffResult(changes=None if visible else True)
 
     def _foresee(self, share: Share, run: Run, held: Holding | None) -> None:
         with _hiding(share), self.where_possible(run["preview"]["told"]):
@@ -71,7 +71,7 @@ class PartProvider(BaseProvider):
         if run is None or (share := _share(inputs, run)) is None:
             raise PlatformError("Pulumi asked for a write that it had not checked")
         with _hiding(share):
-            return parts.write(self.session, share, claimant_of(run), held)
+            return parts.write(self.session, share, claimant_of(run), held, name=run.get("name", ""))
 
     def read(self, id_: str, props: Properties) -> ReadResult:
         stored, session, held = _holding(props), self.stored_session, None

@@ -87,10 +87,16 @@ def foresee(session: Session, share: Share, claimant: Claimant, held: Holding | 
             session.say_once(f"{_title(key, share)} of {share.host} will be adopted, {change}.")
 
 
-def write(session: Session, share: Share, claimant: Claimant, held: Holding | None = None) -> Holding:
-    """One atomic patch: if this raises, nothing was written that a rerun would not recognise."""
+def write(
+    session: Session, share: Share, claimant: Claimant, held: Holding | None = None, *, name: str = ""
+) -> Holding:
+    """One atomic patch: if this raises, nothing was written that a rerun would not recognise.
+
+    `name` is the resource's. Pulumi replaces by creating again under the same name, and that
+    writes each entry afresh. Under another name, an entry that is already right is left as it is.
+    """
     part, claim = share.part, held.claim if held else ownership.new_claim()
-    mark = json.dumps([claimant.stack, claimant.label, claim], separators=(",", ":"))
+    mark = json.dumps([claimant.stack, claimant.label, claim, name], separators=(",", ":"))
     outputs: dict[str, Any] = dict(held.secret_outputs if held else {})
     cluster = session.client.identity(share.host.namespace)
 
@@ -98,7 +104,9 @@ def write(session: Session, share: Share, claimant: Claimant, held: Holding | No
         _taken_over(host, share, claimant, held)
         host = _released(host, held, keep=share.entries) if held else host
         for key, value in share.entries.items():
-            if part.read(host, key) != value:
+            _, label, other_claim, other_name = _mark(host, key)
+            is_replacement = (label, other_name) == (claimant.label, name) and other_claim != claim
+            if is_replacement or part.read(host, key) != value:
                 host = part.write(host, key, value)
             host = with_metadata(host, annotations={_annotation(key): mark})
             if part.secret_outputs:
@@ -189,6 +197,15 @@ def _annotation(key: str) -> str:
     return f"{MARK_PREFIX}part-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
 
 
+def _mark(host: Manifest, key: str) -> tuple[str | None, ...]:
+    """The stack, its label, the claim and the resource's name. All are None for an unmarked entry."""
+    try:
+        stack, label, claim, name = json.loads(dig(host, "metadata", "annotations", _annotation(key)))
+    except (TypeError, ValueError):
+        return (None,) * 4
+    return stack, label, claim, name
+
+
 def _title(key: str, share: Share) -> str:
     return "An entry" if share.secret else f'Entry "{key}"'
 
@@ -200,10 +217,7 @@ def _as_object(host: Manifest, key: str, title: str = "") -> Manifest:
         marks = (host["metadata"].get(section) or {}).items()
         metadata[section] = {name: value for name, value in marks if not name.startswith(MARK_PREFIX)}
     entry = {"kind": f"{title} of {host['kind']}", "metadata": metadata}
-    try:
-        stack, label, claim = json.loads(dig(host, "metadata", "annotations", _annotation(key)))
-    except (TypeError, ValueError):
-        return entry
+    stack, label, claim, _ = _mark(host, key)
     annotations = {ownership.STACK_ANNOTATION: stack, ownership.CLAIM_ANNOTATION: claim}
     return with_metadata(entry, labels={ownership.STACK_LABEL: label}, annotations=annotations)
 

@@ -19,6 +19,7 @@ REPOSITORY_FLAGS = (
     "webhookManifestCacheWarmDisabled",
 )
 REPOSITORY_NUMBERS = ("depth", "githubAppID", "githubAppInstallationID")
+_SHORTEST_TOKEN = 20
 _ADDRESSES = ("url", "server", "proxy", "githubAppEnterpriseBaseUrl", "azureActiveDirectoryEndpoint")
 _HARMLESS = frozenset(
     ("name", "project", "type", "noProxy", "namespaces", "clusterResources", "shard")
@@ -57,7 +58,13 @@ def hidden_paths(secret: Manifest) -> Iterator[Path]:
             if values is not None:
                 yield (section,)
             continue
-        for key in values:
-            value = value_of({section: values}, key) if key in _ADDRESSES else ""
-            if key not in _HARMLESS or (value is not UNKNOWN and urls.has_password(value)):
-                yield (section, key)
+        yield from (
+            (section, key) for key in values if not _is_harmless(key, value_of({section: values}, key))
+        )
+
+
+def _is_harmless(key: str, value: str) -> bool:
+    if key == "username":
+        # A token may stand as the user name. Hiding `git` or `argocd` would blank it in every message.
+        return value is not UNKNOWN and len(value) < _SHORTEST_TOKEN
+    return key in _HARMLESS and not (key in _ADDRESSES and value is not UNKNOWN and urls.has_password(value))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Self
 
 from kubeplatform.families.argocd.syntax import globs
@@ -12,7 +13,7 @@ from kubeplatform.model.values import Manifest, NotKnownYet, dig, has_unknown
 
 # A firing at the very instant of evaluation does not count yet, so look just after each one.
 _INSTANT = timedelta(seconds=1)
-_MOST_BOUNDARIES = 500
+_MOST_BOUNDARIES = 1500
 
 
 @dataclass(frozen=True)
@@ -82,12 +83,17 @@ def applicable(windows: Sequence[Manifest], application: Manifest) -> list[Manif
 def why_closed(windows: Sequence[Manifest], now: datetime, *, manual: bool) -> str | None:
     """None if the windows that apply permit a sync. Otherwise a clause that says until when not."""
     try:
-        parsed = [Window.parse(window) for window in windows]
+        parsed = tuple(map(Window.parse, windows))
     except ValueError:
         return "until the window whose schedule or duration does not parse is fixed"
-    if can_sync(parsed, now, manual=manual):
+    return _closed_until(parsed, now, manual)
+
+
+@lru_cache(maxsize=256)  # A project's Applications mostly share its windows.
+def _closed_until(windows: tuple[Window, ...], now: datetime, manual: bool) -> str | None:
+    if can_sync(windows, now, manual=manual):
         return None
-    opening = next_opening(parsed, now, manual=manual)
+    opening = next_opening(windows, now, manual=manual)
     return f"until {opening:%Y-%m-%d %H:%M} UTC" if opening else "with no opening in sight"
 
 

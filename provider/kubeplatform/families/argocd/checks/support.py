@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -39,10 +40,15 @@ def listing(items: Iterable[str]) -> str:
     return (", ".join(known[:_MOST_LISTED]) or "none") + more
 
 
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
 def shape_faults(shape: Any, value: object) -> Iterator[tuple[bool, str]]:
     """How a value inside a string misfits its model, and whether Go would fail on it or skip it."""
     try:
-        TypeAdapter(shape).validate_python(value, strict=True, extra="forbid")
+        _adapter(shape).validate_python(value, strict=True, extra="forbid")
     except ValidationError as error:
         for detail in error.errors() if value is not None else ():
             place = format_path(detail["loc"]) or "the value"

@@ -3,6 +3,7 @@
 Python's cron libraries accept more (weekday 7, `L`, `@daily`), which is just what must be caught.
 """
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
@@ -31,7 +32,7 @@ _FIELDS = (
 _HORIZON_YEARS = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Schedule:
     times: tuple[time, ...]
     days: frozenset[int]
@@ -46,9 +47,9 @@ class Schedule:
         local = moment.astimezone(self.zone)
         day = local.date()
         while self.times and day.year <= local.year + _HORIZON_YEARS:
-            for clock in self.times if self._fires_on(day) else ():
-                if day > local.date() or clock > local.time():
-                    return datetime.combine(day, clock, self.zone).astimezone(UTC)
+            first = bisect_right(self.times, local.time()) if day == local.date() else 0
+            if first < len(self.times) and self._fires_on(day):
+                return datetime.combine(day, self.times[first], self.zone).astimezone(UTC)
             day += timedelta(days=1)
         return None
 
