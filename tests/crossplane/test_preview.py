@@ -387,6 +387,13 @@ def test_secrets_and_what_is_derived_from_them_stay_masked(platform, logged_in):
     assert fields == [*masked, '~ data.zone: "one" => "two"', *masked]
 
 
+def test_credentials_that_do_not_exist_yet_leave_the_effect_unknown(platform, namespace):
+    secret_ref = {"name": "absent", "namespace": namespace}
+    using = platform.composition(credentials=[{"name": "db", "source": "Secret", "secretRef": secret_ref}])
+    (finding,) = platform.preview(using, platform.app(namespace, using)).findings
+    assert finding.rule == "render-unavailable" and 'Secret "absent" not found' in finding.message
+
+
 def test_a_fatal_message_is_masked(platform, logged_in):
     (finding,) = platform.preview(logged_in(host="east", zone="one", complain=True)).findings
     assert finding.message.endswith("cannot log in with [secret] ([secret], [secret])")

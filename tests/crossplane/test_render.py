@@ -1,5 +1,6 @@
 """The engine's rules beyond the conformance cases, through the protocol."""
 
+from functools import reduce
 from itertools import pairwise
 
 import pytest
@@ -8,9 +9,11 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 
 from kubeplatform.render import protocol
 from kubeplatform.render.composed import KEY_ANNOTATION, generated_name, placeholder_uid
+from kubeplatform.render.composite import as_stored, reconcile
 from kubeplatform.render.messages import RenderRequest, RunFunctionRequest
 from kubeplatform.render.objects import RenderError, condition_of
 from kubeplatform.render.operation import watch_operation
+from kubeplatform.render.pipeline import Pipeline
 from kubeplatform.render.sources import MemorySource, find_schema
 from tests.crossplane.functions import FunctionServer, dead_address, desiring, scripted
 from tests.crossplane.manifests import composition, config_map, manifest, operation, step, xrd
@@ -159,6 +162,13 @@ def credentials(name):
 def test_errors_name_their_cause(given, response, said):
     with pytest.raises(RenderError, match=said):
         render(response, **given)
+
+
+def test_an_object_that_is_too_deep_for_protobuf_is_refused():
+    deep = reduce(lambda inner, _: {"a": inner}, range(40), {})
+    stored = as_stored({**APP, "spec": deep}, (), legacy=False)
+    with pytest.raises(RenderError, match="nested more than 30 levels"):
+        reconcile(stored, STANDARD, Pipeline(None, MemorySource()), legacy=False)
 
 
 def test_rbac_names_may_hold_colons():

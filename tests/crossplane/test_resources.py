@@ -192,7 +192,7 @@ def test_no_secret_reaches_state_or_output(life):
 def test_a_no_op_is_silent_whatever_the_previews_settings_and_runs_no_operation_again(life):
     step = life.steps["no-op"]
     assert {each.op for each in step.run.steps} == {"same"}
-    assert step.run.diagnostics() == []
+    assert step.run.diagnostics("info") + step.run.diagnostics("warning") == []
     assert step.once == life.steps["create"].once and step.operation_calls == 0
 
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from kubeplatform.families.crossplane.openapi import schema_of
 from kubeplatform.model.errors import PlatformError
+from kubeplatform.model.values import dig
 from kubeplatform.render.objects import with_field
 from pulumi_kubeplatform._runtime import Common
 from pulumi_kubeplatform.crossplane.composites import (
@@ -95,7 +96,7 @@ class PlatformApi(pulumi.ComponentResource):
                 child,
                 metadata={"name": name},
                 spec={"package": package},
-                address=(functions or {}).get(name),
+                address=dig(functions, name),
                 **common,
             )
             for name, package in (packages or {}).items()

@@ -141,7 +141,7 @@ def _render_files(args: argparse.Namespace) -> str:
     if args.include_context:
         documents.append({"apiVersion": _OUTPUT_VERSION, "kind": "Context", "fields": rendered.context or {}})
     if not rendered.fatal:
-        print("".join(f"---\n{dump_yaml(document)}" for document in documents), end="")
+        sys.stdout.buffer.write("".join(f"---\n{dump_yaml(document)}" for document in documents).encode())
     return rendered.fatal
 
 

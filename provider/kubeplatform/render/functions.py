@@ -8,7 +8,7 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from kubeplatform.render.messages import RunFunctionResponse
-from kubeplatform.render.objects import FunctionUnavailable, RenderError, quoted
+from kubeplatform.render.objects import FunctionUnavailable, Inconclusive, RenderError, quoted
 
 _METHOD = "/apiextensions.fn.proto.{}.FunctionRunnerService/RunFunction"
 _CHANNEL_OPTIONS = (
@@ -45,13 +45,9 @@ class Functions:
             raise RenderError(f"unknown function {quoted(name)} - is it listed in the render input?")
         function = f"function {quoted(name)} at {self._addresses[name]}"
         try:
-            return RunFunctionResponse.FromString(self._send(self._connect(name), request))
-        except grpc.FutureTimeoutError:
-            raise FunctionUnavailable(
-                f"{function} does not answer; start it with --insecure, or correct the address"
-            ) from None
+            return RunFunctionResponse.FromString(self._send(self._connect(name, function), request))
         except DecodeError:
-            raise RenderError(
+            raise Inconclusive(
                 f"{function} sent a response that is malformed, or nested more than 30 levels deep"
             ) from None
         except grpc.RpcError as error:
@@ -60,15 +56,17 @@ class Functions:
             failure = FunctionUnavailable if error.code() == grpc.StatusCode.UNAVAILABLE else RenderError
             raise failure(f"{function} failed with {error.code().name}: {error.details()}") from None
 
-    def _connect(self, name: str) -> Any:
+    def _connect(self, name: str, function: str) -> Any:
+        """A function that is just starting gets a moment. Crossplane waits out its whole timeout."""
         if name not in self._channels:
             self._channels[name] = grpc.insecure_channel(self._addresses[name], _CHANNEL_OPTIONS)
-            # A function that is just starting gets a moment. Crossplane waits out its whole timeout.
-            ready = grpc.channel_ready_future(self._channels[name])
-            try:
-                ready.result(self._patience)
-            finally:
-                ready.cancel()
+            # Any answer will do. Watching the channel's state instead would add 0.2 s to closing it.
+            probe = self._channels[name].unary_unary("/grpc.health.v1.Health/Check")
+            code = probe.future(b"", timeout=self._patience, wait_for_ready=True).code()
+            if code == grpc.StatusCode.DEADLINE_EXCEEDED:
+                raise FunctionUnavailable(
+                    f"{function} does not answer; start it with --insecure, or correct the address"
+                )
         return self._channels[name]
 
     def _send(self, channel: Any, request: Any) -> Any:

@@ -14,8 +14,12 @@ class RenderError(PlatformError):
     """Rendering ended with no output."""
 
 
-class FunctionUnavailable(RenderError):
-    """A function gave no answer, so nothing is known of what it would do."""
+class Inconclusive(RenderError):
+    """The pipeline could not be run here, which says nothing of what it would do in a cluster."""
+
+
+class FunctionUnavailable(Inconclusive):
+    """A function gave no answer."""
 
 
 @dataclass(frozen=True, slots=True)

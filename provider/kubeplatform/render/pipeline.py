@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import DecodeError
 
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, dig
 from kubeplatform.render import messages
-from kubeplatform.render.objects import Event, RenderError, meta, quoted
+from kubeplatform.render.objects import Event, Inconclusive, RenderError, meta, quoted
 from kubeplatform.render.sources import Source, find_schema, secret_data
 
 _MOST_ITERATIONS = 5
@@ -49,7 +50,7 @@ class Pipeline:
                 continue
             ref = Ref("v1", "Secret", secret_ref.get("name") or "", secret_ref.get("namespace") or "")
             if (secret := self.source.get(ref)) is None:
-                raise RenderError(
+                raise Inconclusive(
                     f"cannot get {owner} pipeline step {quoted(step_name(step))} credential {quoted(name)} "
                     f"from Secret: Secret {quoted(ref.name)} not found in namespace {quoted(ref.namespace)}"
                 )
@@ -60,7 +61,10 @@ class Pipeline:
         self, step: Manifest, credentials: Mapping[str, Mapping[str, bytes]], observed: Any = None
     ) -> Any:
         """Call a step's function until its requirements settle, and return its last response."""
-        request = messages.RunFunctionRequest(observed=observed, desired=self.desired)
+        try:
+            request = messages.RunFunctionRequest(observed=observed, desired=self.desired)
+        except DecodeError:
+            raise Inconclusive("an observed object is nested more than 30 levels deep") from None
         if step.get("input") is not None:
             messages.fill(request.input, step["input"])
         for name, data in credentials.items():

@@ -34,7 +34,7 @@ from kubeplatform.model.values import Manifest, NotKnownYet, dig, has_unknown
 from kubeplatform.render import composed
 from kubeplatform.render.objects import (
     Event,
-    FunctionUnavailable,
+    Inconclusive,
     RenderError,
     annotation,
     has_other_controller,
@@ -47,7 +47,7 @@ from kubeplatform.render.sources import address_of, with_string_data_encoded
 if TYPE_CHECKING:
     from kubeplatform.render.composite import Composed
 
-CANNOT_RUN = (NoAddress, NoComposition, NotKnownYet, FunctionUnavailable)
+CANNOT_RUN = (NoAddress, NoComposition, NotKnownYet, Inconclusive)
 """Nothing is known to be wrong, and nothing is known to be right. Any other `RenderError` is a fault."""
 
 _DEEPEST_NESTING = 10
@@ -269,7 +269,7 @@ def reason_of(error: Exception) -> str:
     """Why a pipeline could not run."""
     if isinstance(error, NotKnownYet):
         return f"it depends on {error}"
-    while isinstance(error.__cause__, FunctionUnavailable):
+    while isinstance(error.__cause__, Inconclusive):
         error = error.__cause__
     return str(error)
 
