@@ -192,6 +192,13 @@ def test_blast_radius_names_only_what_the_change_breaks():
     assert "1 live Application: argocd/lost (repository)" in finding.message
 
 
+def test_an_applications_own_mistake_is_no_blast_radius():
+    live = Listing(project(sourceRepos=[REPO]), application())
+    assert broken(project(sourceRepos=[REPO]), application(source=OTHER), live=live) == [
+        "source-not-permitted"
+    ]
+
+
 def test_blast_radius_of_a_global_project():
     live = Listing(GLOBAL, project("base"), project(sourceRepos=[], labels={"tier": "a"}), application())
     (finding,) = report(project("base", sourceRepos=[]), live=live).findings

@@ -141,6 +141,7 @@ def test_no_finding_quotes_a_broken_config():
     [
         ({"url": "git@h:a", "sshPrivateKey": KEY.replace("\n", "\r\n")}, []),
         ({"url": "git@h:a", "sshPrivateKey": KEY.replace("\n", " ")}, ["bad-pem"]),
+        ({"url": "git@h:a", "sshPrivateKey": "\ufeff" + KEY}, ["bad-pem"]),
         ({"url": REPO, "sshPrivateKey": KEY}, ["credential-conflict"]),
         (
             {"url": REPO, "password": "a", "githubAppPrivateKey": KEY, "githubAppID": "1"},

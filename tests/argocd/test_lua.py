@@ -60,6 +60,7 @@ def test_result(script, health):
     [
         ('return "Healthy"', "returned a string"),
         ("return obj.missing.phase", "script:1: attempt to index"),
+        ("\ufeffreturn {}", "byte order mark"),
         ("if x then", "does not compile"),
         ('require("io")', "module io not found"),
         ("while true do pcall(function() while true do end end) end", "more than 1 second"),

@@ -94,6 +94,8 @@ class Health:
 
 def compile_error(script: str) -> str | None:
     """Why a script does not compile, if it does not. Nothing is run."""
+    if script.startswith("\ufeff"):
+        return "it begins with a byte order mark"
     if script.startswith("\x1b"):
         return "it is bytecode, not Lua text"
     compiles = _runtime(script).eval(

@@ -194,10 +194,12 @@ def check_blast_radius(subject: Subject, inventory: Inventory) -> Iterator[Probl
             declared = inventory.find_declared(ref.api_version, ref.kind, ref.name, ref.namespace)
             planned = {**live, "spec": declared.manifest.get("spec")} if declared else live
             with where_known(inventory):
-                if not _is_usable(planned) or (planned["spec"]["project"] or names.DEFAULT_PROJECT) != member:
+                if (text_at(planned, "spec", "project") or names.DEFAULT_PROJECT) != member:
                     continue
-                reason = next(refusals(planned, then.project(new), then, inventory), None)
-                if reason and not any(refusals(live, now.project(old), now, inventory)):
+                # A fault that comes with the Application's own change is not the project's doing.
+                reason = next(refusals(live, then.project(new), then, inventory), None)
+                stays = reason and any(refusals(planned, then.project(new), then, inventory))
+                if reason and stays and not any(refusals(live, now.project(old), now, inventory)):
                     lost.append(f"{ref.namespace}/{ref.name} ({_LOST[reason.rule]})")
     if lost:
         yield BLAST_RADIUS.at(
@@ -208,17 +210,6 @@ def check_blast_radius(subject: Subject, inventory: Inventory) -> Iterator[Probl
 
 
 _LOST = {SOURCE: "repository", DESTINATION: "destination", NAMESPACE: "namespace"}
-
-
-def _is_usable(application: Manifest) -> bool:
-    """Another declaration may be malformed, which its own check reports."""
-    spec = application["spec"]
-    shapes = {"destination": dict, "source": dict, "sources": list, "sourceHydrator": dict, "project": str}
-    return (
-        isinstance(spec, dict)
-        and {"destination", "project"} <= spec.keys()
-        and all(isinstance(spec[key], shape) for key, shape in shapes.items() if key in spec)
-    )
 
 
 def _live_applications(inventory: Inventory, namespace: str) -> Mapping[str, Sequence[Manifest]]:

@@ -10,6 +10,9 @@ _ARMOUR = re.compile(
     r"-----BEGIN PGP PUBLIC KEY BLOCK-----(.*?)-----END PGP PUBLIC KEY BLOCK-----", re.DOTALL
 )
 _PUBLIC_KEY_PACKET = 6
+# Go finds a PEM block only at the start of a line, where Python's readers find it anywhere.
+_MISPLACED = re.compile(r"[^\n]-----BEGIN ")
+_MISPLACED_FAULT = "its BEGIN line is indented, or follows a byte order mark or other text; remove that"
 
 
 def from_base64(text: str) -> bytes | None:
@@ -22,6 +25,8 @@ def from_base64(text: str) -> bytes | None:
 def certificate_fault(pem: str) -> str | None:
     from cryptography import x509
 
+    if _MISPLACED.search(pem):
+        return _MISPLACED_FAULT
     try:
         x509.load_pem_x509_certificates(pem.encode())
     except ValueError:
@@ -30,6 +35,8 @@ def certificate_fault(pem: str) -> str | None:
 
 
 def private_key_fault(pem: str) -> str | None:
+    if _MISPLACED.search(pem):
+        return _MISPLACED_FAULT
     blocks = [body for label, body in _PEM.findall(pem) if label.endswith("PRIVATE KEY")]
     if "ENCRYPTED" in pem and blocks:
         return "the key has a passphrase, which Argo CD cannot enter; give it unencrypted"
