@@ -43,7 +43,7 @@ if go_tool pulumi-language-python github.com/pulumi/pulumi/sdk/python/cmd/pulumi
     language_host=$pulumi_version
 else
     python scripts/programs.py --link "$home/sandbox"
-    ln -sf "$home"/sandbox/pulumi-language-python{,-exec} "$GOBIN"
+    ln -sf "$(dirname "$(realpath "$home/sandbox/pulumi")")"/pulumi-language-python{,-exec} "$GOBIN"
     language_host="$(PULUMI_SKIP_UPDATE_CHECK=true "$home/sandbox/pulumi" version), the sandbox's"
 fi
 

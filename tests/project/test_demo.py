@@ -34,7 +34,7 @@ def test_the_preview_shows_every_family(steps):
 
 def test_up_ends_with_healthy_applications_and_no_warning(steps):
     assert re.search(r"cart +v1\.0\.0 +Healthy\ncatalog +v1\.0\.0 +Healthy", steps[2])
-    assert "warning:" not in steps[2].replace("warning: using pulumi-", "")
+    assert "warning:" not in steps[2].replace("warning: using pulumi-", "")  # Pulumi's, of plugins on PATH.
 
 
 def test_the_change_touches_one_field(steps):

@@ -34,8 +34,8 @@ def installs(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("version", ["3.4.10", "v3.10.0", "tool Version: 4.0.0+abc"])
 def test_a_program_that_is_new_enough_is_used(tmp_path, installs, version):
-    tool, helper = (script(tmp_path / "path" / name, f"echo {version}") for name in ("tool", "tool-helper"))
-    assert find_programs([TOOL]) == {"tool": tool, "tool-helper": helper}
+    tool, _ = (script(tmp_path / "path" / name, f"echo {version}") for name in ("tool", "tool-helper"))
+    assert find_programs([TOOL]) == {"tool": tool}
     assert installs == []
 
 
@@ -62,10 +62,7 @@ def test_otherwise_the_pinned_one_is_installed_once(tmp_path, installs, on_path,
 def test_the_environments_python_stays_off_path(tmp_path, installs):
     link_programs(find_programs([TOOL]), tmp_path / "path")
     link_programs(find_programs([TOOL]), tmp_path / "path")
-    assert sorted(each.name for each in (tmp_path / "path").iterdir() if each.exists()) == [
-        "tool",
-        "tool-helper",
-    ]
+    assert [each.name for each in (tmp_path / "path").iterdir() if each.exists()] == ["tool"]
 
 
 def test_a_failed_install_says_what_to_do_and_is_tried_again(installs, monkeypatch):

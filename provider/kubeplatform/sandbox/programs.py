@@ -23,7 +23,7 @@ class Program:
     oldest: tuple[int, int, int]
     packages: Sequence[str]
     companions: Sequence[str] = ()
-    """Programs that it looks for on PATH or beside itself."""
+    """Programs that it finds by itself, on PATH or beside its real file."""
 
 
 _KUBERNETES_SERVER = ["kubernetes-server==1.34.3"]
@@ -53,29 +53,24 @@ def cache_directory() -> Path:
 
 
 def find_programs(programs: Sequence[Program] = PROGRAMS) -> Mapping[str, Path]:
-    """The path of each program and of its companions, by name."""
+    """The path of each program, by name."""
     with ThreadPoolExecutor() as pool:
-        served = list(pool.map(on_path, programs))
-    missing = [program for program, paths in zip(programs, served, strict=True) if not paths]
-    found = {name: path for paths in served for name, path in paths.items()}
-    if missing:
+        served = list(pool.map(_on_path, programs))
+    found = {program.name: path for program, path in zip(programs, served, strict=True) if path}
+    if missing := [program for program in programs if program.name not in found]:
         installed = _install(sorted({package for program in missing for package in program.packages}))
-        found |= {name: installed / name for each in missing for name in (each.name, *each.companions)}
+        found |= {program.name: installed / program.name for program in missing}
     return found
 
 
-def on_path(program: Program) -> Mapping[str, Path]:
-    """Empty unless the program is there, runs, is new enough and has its companions."""
+def _on_path(program: Program) -> Path | None:
+    """None unless the program is there, runs, is new enough and has its companions."""
     executable = shutil.which(program.name)
     if executable is None or _version(executable, program.version_arguments) < program.oldest:
-        return {}
-    paths = {program.name: Path(executable).absolute()}
-    for name in program.companions:
-        companion = shutil.which(name, path=Path(executable).resolve().parent) or shutil.which(name)
-        if companion is None:
-            return {}
-        paths[name] = Path(companion).absolute()
-    return paths
+        return None
+    home = Path(executable).resolve().parent
+    complete = all(shutil.which(name, path=home) or shutil.which(name) for name in program.companions)
+    return Path(executable).absolute() if complete else None
 
 
 def link_programs(programs: Mapping[str, Path], directory: Path) -> None:
