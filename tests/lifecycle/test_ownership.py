@@ -1,8 +1,9 @@
 """Whose an object is, through adoption, renames, replacements and deletion."""
 
 from kubeplatform.model.ref import Ref
-from tests.harness import eventually
-from tests.lifecycle.programs import config_map, deployment, plant, program, uid
+from kubeplatform.sandbox.controllers import FAIL
+from tests.harness import eventually, unique
+from tests.lifecycle.programs import config_map, crd, deployment, plant, program, uid
 
 
 def test_a_foreign_object_is_refused_until_it_is_adopted(stack, cluster, namespace):
@@ -110,7 +111,8 @@ def test_replacements_are_previewed_and_delete_first_when_the_name_stays(stack, 
             config_map("bystander", {{"of": web.name}})
             config_map("renamed", name="name-{number}")
             quota = {{"hard": {{"pods": "1"}}, "scopes": [["Terminating"], ["NotTerminating"]][{number}]}}
-            thing("v1", "ResourceQuota", "found-by-dry-run", {{"spec": quota}})
+            unknown = {{"annotations": {{"of": web.uid}}}}
+            thing("v1", "ResourceQuota", "found-by-dry-run", {{"spec": quota}}, meta=unknown)
             """,
         )
 
@@ -135,3 +137,36 @@ def test_replacements_are_previewed_and_delete_first_when_the_name_stays(stack, 
     assert run.ops("renamed") == ["create-replacement", "replace", "delete-replaced"]
     assert not {uid(cluster, ref) for ref in refs} & set(before)
     assert [bool(cluster.get(config_map(namespace, f"name-{n}"))) for n in (0, 1)] == [False, True]
+
+
+def test_a_rename_that_is_reverted_after_a_failed_run_keeps_the_object(stack, cluster, namespace):
+    ref, original = config_map(namespace, "data"), program(namespace, 'config_map("data")')
+    stack.up(original, quiet=False)
+    before = uid(cluster, ref)
+    renamed = f'new = config_map("new", name="data"); deployment("bad", annotations={{{FAIL!r}: new.name}})'
+    stack.up(program(namespace, renamed), fails=True)
+
+    # What an earlier run left unfinished does not fail one that skips it.
+    stack.up(args=["--target", "**::new"], quiet=False)
+    assert stack.up(original).changes == {"new": "delete", "bad": "delete"}
+    assert uid(cluster, ref) == before
+    stack.destroy()
+    assert cluster.get(ref) is None
+
+
+def test_replacing_a_crd_brings_back_the_programs_objects(stack, cluster, namespace):
+    group = f"{unique()}.example.com"
+
+    def version(scope):
+        definition = crd(group)
+        definition["spec"]["scope"] = scope
+        text = f"""
+            kp.Object("crd", manifest={definition!r})
+            thing("{group}/v1", "Widget", "w", {{"spec": {{"size": 1}}}})
+        """
+        return program(namespace, text)
+
+    stack.up(version("Cluster"), quiet=False)
+    run = stack.up(version("Namespaced"))
+    assert "That deletes every object of its kind" in run.text
+    assert cluster.get(Ref(f"{group}/v1", "Widget", "w", namespace))["spec"] == {"size": 1}

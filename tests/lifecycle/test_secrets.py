@@ -108,3 +108,13 @@ def test_credentials_given_in_the_clear_are_encrypted(stack, sandbox, namespace)
     run = stack.up(program(namespace, text), quiet=False)
     assert sandbox.token in sandbox.kubeconfig.read_text()
     assert sandbox.token not in stack.state_text + run.output
+
+
+def test_a_secret_that_ignore_changes_keeps_stays_secret(stack, namespace):
+    def version(data):
+        ignore = 'ResourceOptions(ignore_changes=["manifest.data.password"])'
+        return program(namespace, f'config_map("settings", {data}, opts={ignore})')
+
+    stack.up(version(f'{{"a": "1", "password": pulumi.Output.secret("{PLANTED}")}}'), quiet=False)
+    assert stack.up(version('{"a": "2"}'), quiet=False).changes == {"settings": "update"}
+    assert_nothing_leaked(stack)

@@ -6,6 +6,7 @@ each resource whose inputs arrive later, before it is registered.
 """
 
 import asyncio
+import os
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Hashable, Sequence
@@ -35,6 +36,8 @@ class Program:
         self.providers: dict[object, pulumi.ProviderResource] = {}
         """The implicit Providers, by what each was made from."""
         self.reviewer = Reviewer()
+        self.attempt = os.urandom(4).hex()
+        """Tells this run from others."""
         self._stack = stack
         self.declarations: list[Declaration] = []
         self._graph = Graph()

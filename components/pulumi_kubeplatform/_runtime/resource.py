@@ -13,7 +13,7 @@ import pulumi
 from pulumi.dynamic import ResourceProvider
 from pulumi.dynamic.dynamic import PROVIDER_KEY, serialize_provider
 
-from kubeplatform.dynamic.base import PREVIEW
+from kubeplatform.dynamic.base import ATTEMPT, PREVIEW
 from kubeplatform.lifecycle.records import DEFAULT_TIMEOUT
 from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.errors import PlatformError
@@ -92,7 +92,7 @@ class PlatformResource(pulumi.CustomResource):
         self._declaration = Declaration(self, self._label, self._platform, self._inputs, self._subjects, opts)
         self._prepared = asyncio.ensure_future(self._prepare(self._program.admit(self._declaration)))
         props = {
-            **dict.fromkeys((*outputs, "pending")),
+            **dict.fromkeys((*outputs, "pending", ATTEMPT)),
             **{key: Later(partial(self._property, key)) for key in (*properties, PREVIEW)},
             PROVIDER_KEY: _pickled(implementation),
         }
@@ -101,7 +101,7 @@ class PlatformResource(pulumi.CustomResource):
             f"pulumi-python:{token}", resource_name, props, pulumi.ResourceOptions.merge(opts, ordered)
         )
         self._stored: dict[str, pulumi.Output[Any]] = {
-            key: self.__dict__.pop(key) for key in (*outputs, "pending")
+            key: self.__dict__.pop(key) for key in (*outputs, "pending", ATTEMPT)
         }
         # Whatever depends on a resource awaits its URN, so failing that holds back just its dependants.
         self.__dict__["urn"] = self.urn.apply(self._unless_pending)
@@ -120,6 +120,7 @@ class PlatformResource(pulumi.CustomResource):
         reviewer.warn_of_misspelt_waivers(self._label, settings.waive)
         how = {
             "stack": f"{pulumi.get_organization()}/{pulumi.get_project()}/{pulumi.get_stack()}",
+            "attempt": self._program.attempt,
             "instance": await self._platform.id.future(),
             **{name: getattr(settings, name) for name in ("adopt", "take_from", "wait")},
             **{
@@ -179,7 +180,7 @@ class PlatformResource(pulumi.CustomResource):
     async def _unless_pending(self, urn: str) -> str:
         """A create that raises is not recorded, so the provider reports a failed wait as an output."""
         reason = await self._stored["pending"].future()
-        if reason and not pulumi.runtime.is_dry_run():
+        if reason and await self._stored[ATTEMPT].future() == self._program.attempt:
             pulumi.log.error(
                 f"{reason.rstrip('.')}. It is in state: the next `up` tries again, and `destroy` removes it."
             )

@@ -25,7 +25,13 @@ RUN = "__run"
 PREVIEW = "__preview"
 """The input that only `check` sees, and only in a preview."""
 
+ATTEMPT = "__attempt"
+"""The output that says which run left a resource unfinished."""
+
 Run = Mapping[str, Any]
+
+_STILL_DECLARED: dict[str, str] = {}
+"""Shared by the providers of one process, since an object can move between their resources."""
 
 
 class BaseProvider(ResourceProvider):
@@ -38,7 +44,9 @@ class BaseProvider(ResourceProvider):
         self._configs = json.loads(req.config.get(f"{CONFIG_PREFIX}rules") or "[]")
         self._unchecked: set[str] = set()
         self._runs: dict[str, Run] = {}
-        self.session = Session(connect(self._connection), host.say, RuleSets(self._configs), host.cancelled)
+        self.session = Session(
+            connect(self._connection), host.say, RuleSets(self._configs), host.cancelled, _STILL_DECLARED
+        )
         """For `check`, `diff`, `create` and `update`, which run with the program's own settings."""
 
     def take_run(self, key: str, news: dict[str, Any]) -> Run:
@@ -78,6 +86,11 @@ class BaseProvider(ResourceProvider):
 
 def claimant_of(run: Run) -> Claimant:
     return Claimant(**{known.name: run[known.name] for known in fields(Claimant) if known.name in run})
+
+
+def of_this_run(outputs: dict[str, Any], run: Run) -> dict[str, Any]:
+    """A run that skips a resource, as `--target` does, must not fail for what an earlier one left."""
+    return {**outputs, ATTEMPT: run["attempt"]} if outputs.get("pending") else outputs
 
 
 @contextmanager

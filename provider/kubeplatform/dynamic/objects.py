@@ -5,7 +5,7 @@ from typing import Any
 
 from pulumi.dynamic import CheckResult, ConfigureRequest, CreateResult, DiffResult, ReadResult, UpdateResult
 
-from kubeplatform.dynamic.base import BaseProvider, Run, claimant_of, redacted
+from kubeplatform.dynamic.base import BaseProvider, Run, claimant_of, of_this_run, redacted
 from kubeplatform.dynamic.properties import (
     WHOLE,
     completed,
@@ -22,6 +22,8 @@ from kubeplatform.lifecycle.records import DEFAULT_TIMEOUT, Desired, Record, red
 from kubeplatform.lifecycle.right_cluster import unless_forgotten
 from kubeplatform.lifecycle.writing import deploy
 from kubeplatform.model.errors import PlatformError
+from kubeplatform.model.kind import Link, kind_link
+from kubeplatform.model.links import supplies
 from kubeplatform.model.ref import describe
 from kubeplatform.model.values import has_unknown, leaves
 
@@ -32,6 +34,8 @@ class ObjectProvider(BaseProvider):
     def configure(self, req: ConfigureRequest) -> None:
         super().configure(req)
         self._replaced: set[str] = set()
+        self._emptied_kinds: set[Link] = set()
+        """Those whose CRD this run replaces, which deletes every object of the kind."""
         self._reader = Reader(self.stored_session.client)
 
     def check(self, _olds: Properties, news: Properties) -> CheckResult:
@@ -50,11 +54,13 @@ class ObjectProvider(BaseProvider):
         run = self.run_of(_key(desired))
         if run is None:
             return DiffResult(changes=record.observed is not None)
-        desired = completed(desired, run)
+        desired = completed(desired, run, record)
         changed = planning.differs(_comparable(record.desired), _comparable(desired))
         with redacted(redactor_of(desired, record)):
             plan = self._plan(record, desired, run, changed)
-        if not (changed or record.pending or record.observed is not None):
+        if not plan.fields:
+            self.session.keep(record)
+        if not (changed or self._is_swept(record) or record.pending or record.observed is not None):
             return DiffResult(changes=False, delete_before_replace=True)
         # Left undecided, the engine compares the inputs itself, and then shows only what changed.
         visible = planning.differs(record.observed or record.desired.manifest, desired.manifest)
@@ -65,6 +71,9 @@ class ObjectProvider(BaseProvider):
             delete_before_replace=plan.delete_first,
         )
 
+    def _is_swept(self, record: Record) -> bool:
+        return kind_link(record.ref.group, record.ref.kind) in self._emptied_kinds
+
     def _plan(self, record: Record, desired: Desired, run: Run, changed: bool) -> planning.Replacement:
         session, preview = self.session, run["preview"]
         told = preview.get("told", not preview)
@@ -74,16 +83,19 @@ class ObjectProvider(BaseProvider):
         if record.pending:
             session.say_once(f"Unfinished from an earlier run, and tried again: {record.pending}")
         plan = planning.replacement(session, record, desired) if changed else planning.Replacement()
-        if changed and plan.delete_first and _is_known(desired):
+        known = _is_known(desired)
+        tried = desired if known else planning.assuming_unchanged(desired, record)
+        if changed and plan.delete_first and (known or _is_known(tried)):
+            strict = known and preview.get("strict", True)
             with self.where_possible(told):
-                # Also before a replacement: what the server would refuse must not cost the old object.
                 found = planning.foresee(
-                    session, desired, claimant_of(run), record, strict=preview.get("strict", True)
+                    session, tried, claimant_of(run), record, strict=strict, before_delete=bool(plan.fields)
                 )
                 plan = replace(plan, fields=plan.fields or found)
         if plan.fields:
             if plan.delete_first:
                 self._replaced.add(_key(desired))
+                self._emptied_kinds.update(supplies(record.desired.subject))
             warning = desired.kind.replacement_warning if desired.kind else ""
             order = "deleted and then created again" if plan.delete_first else "replaced by a new object"
             session.say_once(
@@ -92,23 +104,26 @@ class ObjectProvider(BaseProvider):
         return plan
 
     def create(self, props: Properties) -> CreateResult:
-        record = self._deploy(props, None, "create_timeout")
-        return CreateResult(record.ref.key, outputs(record, whole=WHOLE in props))
+        record, outs = self._deploy(props, None, "create_timeout")
+        return CreateResult(record.ref.key, outs)
 
     def update(self, _id: str, _olds: Properties, _news: Properties) -> UpdateResult:
-        record = self._deploy(_news, read_outputs(_olds)[0], "update_timeout")
-        return UpdateResult(outputs(record, whole=WHOLE in _news))
+        _, outs = self._deploy(_news, read_outputs(_olds)[0], "update_timeout")
+        return UpdateResult(outs)
 
-    def _deploy(self, inputs: Properties, record: Record | None, timeout: str) -> Record:
+    def _deploy(self, inputs: Properties, record: Record | None, timeout: str) -> tuple[Record, Properties]:
         desired = read_inputs(inputs)
         run = self.run_of(_key(desired))
         if run is None:
             raise PlatformError(
                 f"{describe(desired.manifest)}: Pulumi asked for a write that it had not checked"
             )
-        desired = completed(desired, run)
+        desired = completed(desired, run, record)
         wait, seconds = run.get("wait", False), run.get(timeout, DEFAULT_TIMEOUT)
-        return deploy(self.session, desired, claimant_of(run), record, wait=wait, timeout=seconds)
+        # The new CRD may have another scope, so its objects are placed afresh.
+        before = None if record and self._is_swept(record) else record
+        record = deploy(self.session, desired, claimant_of(run), before, wait=wait, timeout=seconds)
+        return record, of_this_run(outputs(record, whole=WHOLE in inputs), run)
 
     def read(self, id_: str, props: Properties) -> ReadResult:
         stored, whole = read_outputs(props)
@@ -120,11 +135,8 @@ class ObjectProvider(BaseProvider):
         if record.observed is None and stored.observed is None:
             return ReadResult(id_, outputs(record, whole=whole))
         # Pulumi diffs old inputs against new, so drift is shown by passing it off as the old inputs.
-        desired, shown, redact = (
-            record.desired,
-            record.observed or record.desired.manifest,
-            redactor_of(record),
-        )
+        desired, redact = record.desired, redactor_of(record)
+        shown = record.observed or desired.manifest
         hidden = planning.hidden_paths(session.target(desired, record), shown)
         hidden += [path for path, value in leaves(shown) if isinstance(value, str) and redact(value) != value]
         inputs = {**manifest_inputs(shown, hidden, whole=whole), **settings_inputs(desired)}

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from kubeplatform.checks.secrets import secret_paths
 from kubeplatform.dynamic import wire
 from kubeplatform.dynamic.base import Run
+from kubeplatform.lifecycle.planning import differs
 from kubeplatform.lifecycle.records import DEFAULT_TIMEOUT, Desired, Record, from_stored, to_stored
-from kubeplatform.model.values import Manifest, Path
+from kubeplatform.model.values import Manifest, Path, dig
 
 RECORD = "__record"
 WHOLE = "manifest"
@@ -43,10 +45,21 @@ def read_inputs(inputs: Mapping[str, Any]) -> Desired:
     return Desired(manifest=given.get(WHOLE, given), **settings)
 
 
-def completed(desired: Desired, run: Run) -> Desired:
-    """With what only the program can say: the host strips the marks off secrets."""
+def completed(desired: Desired, run: Run, record: Record | None = None) -> Desired:
+    """With what only the program can say: the host strips the marks off secrets.
+
+    `ignore_changes` can bring back a secret that the program no longer gives, so a value that was
+    one stays one.
+    """
     paths = [tuple(path) for path in run.get("secret_paths", ())]
-    return replace(desired, secret_paths=paths, described_as=run.get("described_as", ""))
+    paths += [
+        path
+        for path in (record.desired.secret_paths if record else ())
+        if path not in paths
+        and not differs(dig(record and record.desired.manifest, *path), dig(desired.manifest, *path))
+    ]
+    desired = replace(desired, secret_paths=paths, described_as=run.get("described_as", ""))
+    return replace(desired, secret_paths=secret_paths(desired.subject))
 
 
 def outputs(record: Record, *, whole: bool, hide: bool = False) -> dict[str, Any]:

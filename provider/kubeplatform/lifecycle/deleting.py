@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from kubeplatform.lifecycle.ownership import STACK_LABEL, is_held, stack_of
+from kubeplatform.lifecycle.ownership import CLAIM_ANNOTATION, STACK_LABEL, is_held, stack_of
 from kubeplatform.lifecycle.records import Record
 from kubeplatform.lifecycle.right_cluster import require_same_cluster
 from kubeplatform.lifecycle.session import Session
@@ -20,6 +20,10 @@ def delete(session: Session, record: Record, live: Manifest | None, *, wait: boo
         require_same_cluster(session.client, record.cluster, ref, record.namespace)
     if live and not is_held(live, record.uid, record.claim):
         session.say(f"{ref} was not deleted: {_new_holder(record, live)}.")
+        return
+    if live and (claim := session.still_declared.get(record.uid, record.claim)) != record.claim:
+        session.client.patch(ref, {"metadata": {"uid": record.uid, "annotations": {CLAIM_ANNOTATION: claim}}})
+        session.say(f"{ref} was not deleted: it is back with the resource that had it before.")
         return
     if live:
         # A conflict means that the UID has just changed, so ours is gone.

@@ -17,7 +17,17 @@ from kubeplatform.model.errors import ApiError, Denied, Invalid, KindNotServed, 
 from kubeplatform.model.kind import Subject
 from kubeplatform.model.redaction import MASK
 from kubeplatform.model.ref import Ref
-from kubeplatform.model.values import Manifest, NotKnownYet, Path, dig, format_path, has_unknown, replaced
+from kubeplatform.model.values import (
+    UNKNOWN,
+    Manifest,
+    NotKnownYet,
+    Path,
+    dig,
+    format_path,
+    has_unknown,
+    leaves,
+    replaced,
+)
 
 _IMMUTABLE = re.compile(
     r"\bimmutable\b|may not change once set|cannot change roleRef"
@@ -83,11 +93,13 @@ def foresee(
     record: Record | None = None,
     *,
     strict: bool = True,
+    before_delete: bool = False,
 ) -> Sequence[str]:
     """Ask the cluster what it would say. Returns the immutable fields that the change touches.
 
     Raises what a write would: a foreign object, a body that the server refuses. Without `strict`
     the server's refusal is only a warning, for when this run will also change the kind's schema.
+    With `before_delete` any refusal raises, since the old object would be lost for nothing.
     Raises `NotKnownYet` where the cluster cannot be asked.
     """
     try:
@@ -95,7 +107,7 @@ def foresee(
         live = session.client.get(target.ref)
         if live and not (record and is_held(live, record.uid, record.claim)):
             foresee_takeover(session, target, live, claimant)
-        return dry_run(session, target, live, record, strict=strict)
+        return dry_run(session, target, live, record, strict=strict, before_delete=before_delete)
     except KindNotServed as error:
         raise NotKnownYet("the server's view of kinds whose CRD is not installed yet") from error
     except PlatformError as error:
@@ -105,7 +117,13 @@ def foresee(
 
 
 def dry_run(
-    session: Session, target: Target, live: Manifest | None, record: Record | None, *, strict: bool = True
+    session: Session,
+    target: Target,
+    live: Manifest | None,
+    record: Record | None,
+    *,
+    strict: bool = True,
+    before_delete: bool = False,
 ) -> Sequence[str]:
     redact = redactor_of(target.desired, record)
     if not honours_dry_run(target.ref.group):
@@ -121,11 +139,23 @@ def dry_run(
             raise NotKnownYet("the server's dry run, which needs the right to patch") from error
         if record and error.causes and all(_IMMUTABLE.search(cause.message) for cause in error.causes):
             return [cause.field for cause in error.causes]
-        if strict and isinstance(error, Invalid):
+        if before_delete and not error.causes and _IMMUTABLE.search(str(error)):
+            return ()
+        if strict and (before_delete or isinstance(error, Invalid)):
             raise PlatformError(redact(refusal(target.ref, error))) from error
         # Admission may yet be satisfied by another resource of this run.
         session.say_once(redact(f"{target.ref}: as things stand, the server would refuse it: {error}"))
     return ()
+
+
+def assuming_unchanged(desired: Desired, record: Record) -> Desired:
+    """With each unknown as it was last written, so that the known changes can be put to the server."""
+    manifest = desired.manifest
+    for path, value in leaves(manifest):
+        if value is UNKNOWN and (old := dig(record.desired.manifest, *path)) is not None:
+            manifest = replaced(manifest, path, lambda _, old=old: old)  # type: ignore[misc]
+    hidden = [*desired.secret_paths, *record.desired.secret_paths]
+    return replace(desired, manifest=manifest, secret_paths=hidden)
 
 
 def verify_cluster(session: Session, record: Record) -> None:

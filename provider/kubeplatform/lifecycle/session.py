@@ -36,12 +36,18 @@ class Session:
     """Shows a line to the user. Whoever calls it has redacted the line."""
     rules: RuleSets = field(default_factory=RuleSets)
     cancelled: threading.Event = field(default_factory=threading.Event)
+    still_declared: dict[str, str] = field(default_factory=dict)
+    """By UID, the claim of each resource that this run's program keeps. See `keep`."""
     _said: set[str] = field(default_factory=set)
 
     def say_once(self, line: str) -> None:
         if line not in self._said:
             self._said.add(line)
             self.say(line)
+
+    def keep(self, record: Record) -> None:
+        """Have no other resource delete this object, even one that took it over in a run that failed."""
+        self.still_declared[record.uid] = record.claim
 
     def target(self, desired: Desired, record: Record | None = None) -> Target:
         """An object that names no namespace stays where it was made, whatever the default is now."""

@@ -88,6 +88,10 @@ KINDS = (
     _built_in(f"{_RBAC}/v1", "RoleBinding", ("roleRef", "name"), ("roleRef", "kind"), needs=_bound_role),
     _built_in(f"{_RBAC}/v1", "ClusterRoleBinding", ("roleRef", "name"), namespaced=False, needs=_bound_role),
     _built_in(
-        "apiextensions.k8s.io/v1", "CustomResourceDefinition", namespaced=False, supplies=_defined_kind
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        namespaced=False,
+        supplies=_defined_kind,
+        replacement_warning="That deletes every object of its kind; only this program's are created again.",
     ),
 )
