@@ -6,12 +6,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Required, TypeAlias, TypedDict
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Required, TypeAlias, TypedDict, TypeVar
 
 if TYPE_CHECKING:
     import pulumi_kubernetes as k8s
-    from pulumi import Input
+    from pulumi import Input, Output
+
+    _T = TypeVar("_T")
+    Later: TypeAlias = Output[_T] | Awaitable[_T]
+    """The rest of `Input`, for deep types. Naming such a type three times at each level of it would
+    make mypy take minutes to word one error."""
 
 
 class SecretKeySelectorArgs(TypedDict, total=False):
@@ -62,7 +67,7 @@ EnvVarSourceInput: TypeAlias = "EnvVarSourceArgs | k8s.core.v1.EnvVarSourceArgs"
 class EnvVarArgs(TypedDict, total=False):
     name: Required[Input[str]]
     value: Input[str | None]
-    value_from: Input[EnvVarSourceInput | None]
+    value_from: EnvVarSourceInput | Later[Any] | None
 
 
 EnvVarInput: TypeAlias = "EnvVarArgs | k8s.core.v1.EnvVarArgs"
@@ -144,7 +149,7 @@ PolicyRuleInput: TypeAlias = "PolicyRuleArgs | k8s.rbac.v1.PolicyRuleArgs"
 
 
 class AggregationRuleArgs(TypedDict, total=False):
-    cluster_role_selectors: Input[Sequence[Input[LabelSelectorInput]] | None]
+    cluster_role_selectors: Sequence[LabelSelectorInput | Later[Any]] | Later[Sequence[Any] | None] | None
 
 
 AggregationRuleInput: TypeAlias = "AggregationRuleArgs | k8s.rbac.v1.AggregationRuleArgs"
@@ -608,7 +613,7 @@ DownwardAPIVolumeFileInput: TypeAlias = "DownwardAPIVolumeFileArgs | k8s.core.v1
 
 
 class DownwardAPIVolumeSourceArgs(TypedDict, total=False):
-    items: Input[Sequence[Input[DownwardAPIVolumeFileInput]] | None]
+    items: Sequence[DownwardAPIVolumeFileInput | Later[Any]] | Later[Sequence[Any] | None] | None
     default_mode: Input[int | None]
 
 
@@ -636,7 +641,7 @@ SecretProjectionInput: TypeAlias = "SecretProjectionArgs | k8s.core.v1.SecretPro
 
 
 class DownwardAPIProjectionArgs(TypedDict, total=False):
-    items: Input[Sequence[Input[DownwardAPIVolumeFileInput]] | None]
+    items: Sequence[DownwardAPIVolumeFileInput | Later[Any]] | Later[Sequence[Any] | None] | None
 
 
 DownwardAPIProjectionInput: TypeAlias = "DownwardAPIProjectionArgs | k8s.core.v1.DownwardAPIProjectionArgs"
@@ -657,7 +662,7 @@ class ClusterTrustBundleProjectionArgs(TypedDict, total=False):
     path: Required[Input[str]]
     name: Input[str | None]
     signer_name: Input[str | None]
-    label_selector: Input[LabelSelectorInput | None]
+    label_selector: LabelSelectorInput | Later[Any] | None
     optional: Input[bool | None]
 
 
@@ -667,18 +672,18 @@ ClusterTrustBundleProjectionInput: TypeAlias = (
 
 
 class VolumeProjectionArgs(TypedDict, total=False):
-    config_map: Input[ConfigMapProjectionInput | None]
-    secret: Input[SecretProjectionInput | None]
-    downward_api: Input[DownwardAPIProjectionInput | None]
+    config_map: ConfigMapProjectionInput | Later[Any] | None
+    secret: SecretProjectionInput | Later[Any] | None
+    downward_api: DownwardAPIProjectionInput | Later[Any] | None
     service_account_token: Input[ServiceAccountTokenProjectionInput | None]
-    cluster_trust_bundle: Input[ClusterTrustBundleProjectionInput | None]
+    cluster_trust_bundle: ClusterTrustBundleProjectionInput | Later[Any] | None
 
 
 VolumeProjectionInput: TypeAlias = "VolumeProjectionArgs | k8s.core.v1.VolumeProjectionArgs"
 
 
 class ProjectedVolumeSourceArgs(TypedDict, total=False):
-    sources: Input[Sequence[Input[VolumeProjectionInput]] | None]
+    sources: Sequence[VolumeProjectionInput | Later[Any]] | Later[Sequence[Any] | None] | None
     default_mode: Input[int | None]
 
 
@@ -733,7 +738,7 @@ class PersistentVolumeClaimSpecArgs(TypedDict, total=False):
     volume_attributes_class_name: Input[str | None]
     volume_mode: Input[str | None]
     volume_name: Input[str | None]
-    selector: Input[LabelSelectorInput | None]
+    selector: LabelSelectorInput | Later[Any] | None
     data_source: Input[TypedLocalObjectReferenceInput | None]
     data_source_ref: Input[TypedObjectReferenceInput | None]
 
@@ -744,8 +749,8 @@ PersistentVolumeClaimSpecInput: TypeAlias = (
 
 
 class PersistentVolumeClaimTemplateArgs(TypedDict, total=False):
-    metadata: Input[ObjectMetaInput | None]
-    spec: Required[Input[PersistentVolumeClaimSpecInput]]
+    metadata: ObjectMetaInput | Later[Any] | None
+    spec: Required[PersistentVolumeClaimSpecInput | Later[Any]]
 
 
 PersistentVolumeClaimTemplateInput: TypeAlias = (
@@ -754,7 +759,7 @@ PersistentVolumeClaimTemplateInput: TypeAlias = (
 
 
 class EphemeralVolumeSourceArgs(TypedDict, total=False):
-    volume_claim_template: Input[PersistentVolumeClaimTemplateInput | None]
+    volume_claim_template: PersistentVolumeClaimTemplateInput | Later[Any] | None
 
 
 EphemeralVolumeSourceInput: TypeAlias = "EphemeralVolumeSourceArgs | k8s.core.v1.EphemeralVolumeSourceArgs"
@@ -764,33 +769,33 @@ class VolumeArgs(TypedDict, total=False):
     name: Required[Input[str]]
     host_path: Input[HostPathVolumeSourceInput | None]
     empty_dir: Input[EmptyDirVolumeSourceInput | None]
-    config_map: Input[ConfigMapVolumeSourceInput | None]
-    secret: Input[SecretVolumeSourceInput | None]
-    downward_api: Input[DownwardAPIVolumeSourceInput | None]
-    projected: Input[ProjectedVolumeSourceInput | None]
+    config_map: ConfigMapVolumeSourceInput | Later[Any] | None
+    secret: SecretVolumeSourceInput | Later[Any] | None
+    downward_api: DownwardAPIVolumeSourceInput | Later[Any] | None
+    projected: ProjectedVolumeSourceInput | Later[Any] | None
     image: Input[ImageVolumeSourceInput | None]
     persistent_volume_claim: Input[PersistentVolumeClaimVolumeSourceInput | None]
-    ephemeral: Input[EphemeralVolumeSourceInput | None]
-    csi: Input[CSIVolumeSourceInput | None]
+    ephemeral: EphemeralVolumeSourceInput | Later[Any] | None
+    csi: CSIVolumeSourceInput | Later[Any] | None
     nfs: Input[NFSVolumeSourceInput | None]
     aws_elastic_block_store: Input[AWSElasticBlockStoreVolumeSourceInput | None]
     azure_disk: Input[AzureDiskVolumeSourceInput | None]
     azure_file: Input[AzureFileVolumeSourceInput | None]
-    cephfs: Input[CephFSVolumeSourceInput | None]
-    cinder: Input[CinderVolumeSourceInput | None]
+    cephfs: CephFSVolumeSourceInput | Later[Any] | None
+    cinder: CinderVolumeSourceInput | Later[Any] | None
     fc: Input[FCVolumeSourceInput | None]
-    flex_volume: Input[FlexVolumeSourceInput | None]
+    flex_volume: FlexVolumeSourceInput | Later[Any] | None
     flocker: Input[FlockerVolumeSourceInput | None]
     gce_persistent_disk: Input[GCEPersistentDiskVolumeSourceInput | None]
     git_repo: Input[GitRepoVolumeSourceInput | None]
     glusterfs: Input[GlusterfsVolumeSourceInput | None]
-    iscsi: Input[ISCSIVolumeSourceInput | None]
+    iscsi: ISCSIVolumeSourceInput | Later[Any] | None
     photon_persistent_disk: Input[PhotonPersistentDiskVolumeSourceInput | None]
     portworx_volume: Input[PortworxVolumeSourceInput | None]
     quobyte: Input[QuobyteVolumeSourceInput | None]
-    rbd: Input[RBDVolumeSourceInput | None]
-    scale_io: Input[ScaleIOVolumeSourceInput | None]
-    storageos: Input[StorageOSVolumeSourceInput | None]
+    rbd: RBDVolumeSourceInput | Later[Any] | None
+    scale_io: ScaleIOVolumeSourceInput | Later[Any] | None
+    storageos: StorageOSVolumeSourceInput | Later[Any] | None
     vsphere_volume: Input[VsphereVirtualDiskVolumeSourceInput | None]
 
 

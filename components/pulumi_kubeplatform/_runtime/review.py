@@ -106,9 +106,7 @@ class Reviewer:
     def verdict(self) -> pulumi.RunError:
         self.say_what_was_skipped()
         count = "1 error" if self.errors == 1 else f"{self.errors} errors"
-        return pulumi.RunError(
-            f"the checks found {count}, so the resources that were waiting for them were not written"
-        )
+        return pulumi.RunError(f"the checks found {count}, so no resource that waits for them goes ahead")
 
     def _is_new(self, message: str) -> bool:
         new = message not in self._said

@@ -9,22 +9,24 @@ from typing import TYPE_CHECKING, Any, Required, TypedDict
 if TYPE_CHECKING:
     from pulumi import Input
 
+    from pulumi_kubeplatform.inputs import Later
+
 
 class ApplicationArgs(TypedDict, total=False):
-    spec: Required[Input[ApplicationSpecArgs]]
-    operation: Input[OperationArgs | None]
+    spec: Required[ApplicationSpecArgs | Later[Any]]
+    operation: OperationArgs | Later[Any] | None
     """A request that the controller removes when done. To start a sync, pass `sync=True` instead."""
 
 
 class ApplicationSpecArgs(TypedDict, total=False):
     project: Required[Input[str]]
     destination: Required[Input[ApplicationDestinationArgs]]
-    source: Input[ApplicationSourceArgs | None]
-    sources: Input[Sequence[Input[ApplicationSourceArgs]] | None]
+    source: ApplicationSourceArgs | Later[Any] | None
+    sources: Sequence[ApplicationSourceArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     """Hides `source`, unless empty. Since Argo CD 2.6."""
-    source_hydrator: Input[SourceHydratorArgs | None]
+    source_hydrator: SourceHydratorArgs | Later[Any] | None
     """Hides both `source` and `sources`. Since Argo CD 2.14."""
-    sync_policy: Input[SyncPolicyArgs | None]
+    sync_policy: SyncPolicyArgs | Later[Any] | None
     ignore_differences: Input[Sequence[Input[ResourceIgnoreDifferencesArgs]] | None]
     info: Input[Sequence[Input[InfoArgs]] | None]
     """Shown in Argo CD's UI."""
@@ -50,10 +52,10 @@ class ApplicationSourceArgs(TypedDict, total=False):
     """In `sources`, the name by which other sources read this one's files."""
     name: Input[str | None]
     """Shown in Argo CD's UI."""
-    helm: Input[ApplicationSourceHelmArgs | None]
-    kustomize: Input[ApplicationSourceKustomizeArgs | None]
-    directory: Input[ApplicationSourceDirectoryArgs | None]
-    plugin: Input[ApplicationSourcePluginArgs | None]
+    helm: ApplicationSourceHelmArgs | Later[Any] | None
+    kustomize: ApplicationSourceKustomizeArgs | Later[Any] | None
+    directory: ApplicationSourceDirectoryArgs | Later[Any] | None
+    plugin: ApplicationSourcePluginArgs | Later[Any] | None
     ksonnet: Any
     """Removed in Argo CD 2.4: `directory.jsonnet` or a `plugin`."""
 
@@ -103,7 +105,7 @@ class ApplicationSourceKustomizeArgs(TypedDict, total=False):
     images: Input[Sequence[Input[str]] | None]
     """Overrides, each `image:tag` or `old=new:tag`."""
     replicas: Input[Sequence[Input[KustomizeReplicaArgs]] | None]
-    patches: Input[Sequence[Input[KustomizePatchArgs]] | None]
+    patches: Sequence[KustomizePatchArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     components: Input[Sequence[Input[str]] | None]
     ignore_missing_components: Input[bool | None]
     common_labels: Input[Mapping[str, Input[str]] | None]
@@ -147,7 +149,7 @@ class ApplicationSourceDirectoryArgs(TypedDict, total=False):
     """A glob: only files that match it are read."""
     exclude: Input[str | None]
     """A glob: files that match it are skipped."""
-    jsonnet: Input[ApplicationSourceJsonnetArgs | None]
+    jsonnet: ApplicationSourceJsonnetArgs | Later[Any] | None
 
 
 class ApplicationSourceJsonnetArgs(TypedDict, total=False):
@@ -184,7 +186,7 @@ class ApplicationSourcePluginParameterArgs(TypedDict, total=False):
 
 
 class SourceHydratorArgs(TypedDict, total=False):
-    dry_source: Required[Input[DrySourceArgs]]
+    dry_source: Required[DrySourceArgs | Later[Any]]
     """What is rendered."""
     sync_source: Required[Input[SyncSourceArgs]]
     """Where the rendered manifests are committed, and synced from."""
@@ -196,10 +198,10 @@ class DrySourceArgs(TypedDict, total=False):
     repo_url: Required[Input[str]]
     path: Required[Input[str]]
     target_revision: Required[Input[str]]
-    helm: Input[ApplicationSourceHelmArgs | None]
-    kustomize: Input[ApplicationSourceKustomizeArgs | None]
-    directory: Input[ApplicationSourceDirectoryArgs | None]
-    plugin: Input[ApplicationSourcePluginArgs | None]
+    helm: ApplicationSourceHelmArgs | Later[Any] | None
+    kustomize: ApplicationSourceKustomizeArgs | Later[Any] | None
+    directory: ApplicationSourceDirectoryArgs | Later[Any] | None
+    plugin: ApplicationSourcePluginArgs | Later[Any] | None
 
 
 class SyncSourceArgs(TypedDict, total=False):
@@ -217,7 +219,7 @@ class SyncPolicyArgs(TypedDict, total=False):
     automated: Input[SyncPolicyAutomatedArgs | None]
     sync_options: Input[Sequence[Input[str]] | None]
     """Such as `CreateNamespace=true`."""
-    retry: Input[RetryStrategyArgs | None]
+    retry: RetryStrategyArgs | Later[Any] | None
     managed_namespace_metadata: Input[ManagedNamespaceMetadataArgs | None]
 
 
@@ -268,8 +270,8 @@ class InfoArgs(TypedDict, total=False):
 
 
 class OperationArgs(TypedDict, total=False):
-    sync: Input[SyncOperationArgs | None]
-    retry: Input[RetryStrategyArgs | None]
+    sync: SyncOperationArgs | Later[Any] | None
+    retry: RetryStrategyArgs | Later[Any] | None
     initiated_by: Input[OperationInitiatorArgs | None]
     info: Input[Sequence[Input[InfoArgs]] | None]
 
@@ -277,14 +279,14 @@ class OperationArgs(TypedDict, total=False):
 class SyncOperationArgs(TypedDict, total=False):
     revision: Input[str | None]
     revisions: Input[Sequence[Input[str]] | None]
-    source: Input[ApplicationSourceArgs | None]
-    sources: Input[Sequence[Input[ApplicationSourceArgs]] | None]
+    source: ApplicationSourceArgs | Later[Any] | None
+    sources: Sequence[ApplicationSourceArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     resources: Input[Sequence[Input[SyncOperationResourceArgs]] | None]
     manifests: Input[Sequence[Input[str]] | None]
     prune: Input[bool | None]
     dry_run: Input[bool | None]
     sync_options: Input[Sequence[Input[str]] | None]
-    sync_strategy: Input[SyncStrategyArgs | None]
+    sync_strategy: SyncStrategyArgs | Later[Any] | None
     auto_heal_attempts_count: Input[int | None]
 
 
@@ -310,7 +312,7 @@ class OperationInitiatorArgs(TypedDict, total=False):
 
 
 class AppProjectArgs(TypedDict, total=False):
-    spec: Required[Input[AppProjectSpecArgs]]
+    spec: Required[AppProjectSpecArgs | Later[Any]]
 
 
 class AppProjectSpecArgs(TypedDict, total=False):
@@ -330,13 +332,13 @@ class AppProjectSpecArgs(TypedDict, total=False):
     """Absent allows every namespaced kind; an empty list allows none."""
     namespace_resource_blacklist: Input[Sequence[Input[GroupKindArgs]] | None]
     destination_service_accounts: Input[Sequence[Input[DestinationServiceAccountArgs]] | None]
-    roles: Input[Sequence[Input[ProjectRoleArgs]] | None]
+    roles: Sequence[ProjectRoleArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     sync_windows: Input[Sequence[Input[SyncWindowArgs]] | None]
-    orphaned_resources: Input[OrphanedResourcesMonitorSettingsArgs | None]
+    orphaned_resources: OrphanedResourcesMonitorSettingsArgs | Later[Any] | None
     """Even when empty, turns on the watch for objects that no Application owns."""
     signature_keys: Input[Sequence[Input[SignatureKeyArgs]] | None]
     """Superseded by `sourceIntegrity`."""
-    source_integrity: Input[SourceIntegrityArgs | None]
+    source_integrity: SourceIntegrityArgs | Later[Any] | None
     """Since Argo CD 3.5."""
 
 
@@ -416,11 +418,11 @@ class SignatureKeyArgs(TypedDict, total=False):
 
 
 class SourceIntegrityArgs(TypedDict, total=False):
-    git: Required[Input[SourceIntegrityGitArgs]]
+    git: Required[SourceIntegrityGitArgs | Later[Any]]
 
 
 class SourceIntegrityGitArgs(TypedDict, total=False):
-    policies: Required[Input[Sequence[Input[SourceIntegrityGitPolicyArgs]]]]
+    policies: Required[Sequence[SourceIntegrityGitPolicyArgs | Later[Any]] | Later[Sequence[Any]]]
 
 
 class SourceIntegrityGitPolicyArgs(TypedDict, total=False):

@@ -4,22 +4,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, Required, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, Required, TypedDict
 
 if TYPE_CHECKING:
     from pulumi import Input, Output
 
     from pulumi_kubeplatform import inputs as embedded
+    from pulumi_kubeplatform.inputs import Later
 
 
 class CcRuntimeArgs(TypedDict, total=False):
-    spec: Input[CcRuntimeSpecArgs | None]
+    spec: CcRuntimeSpecArgs | Later[Any] | None
 
 
 class CcRuntimeSpecArgs(TypedDict, total=False):
     runtime_name: Required[Input[Literal["kata", "enclave-cc"]] | Output[str]]
-    config: Required[Input[InstallConfigArgs]]
-    cc_node_selector: Input[embedded.LabelSelectorInput | None]
+    config: Required[InstallConfigArgs | Later[Any]]
+    cc_node_selector: embedded.LabelSelectorInput | Later[Any] | None
     """Only `match_labels` counts. Left out, it selects nodes labelled `node.kubernetes.io/worker=""`."""
     cc_tolerations: Input[Sequence[Input[embedded.TolerationInput]] | None]
 
@@ -35,7 +36,7 @@ class InstallConfigArgs(TypedDict, total=False):
     default_runtime_class_name: Input[str | None]
     """The class that also gets the plain name `kata`."""
     debug: Input[bool | None]
-    environment_variables: Input[Sequence[Input[embedded.EnvVarInput]] | None]
+    environment_variables: Sequence[embedded.EnvVarInput | Later[Any]] | Later[Sequence[Any] | None] | None
     """For the payload and both hooks."""
     install_cmd: Input[Sequence[Input[str]] | None]
     uninstall_cmd: Input[Sequence[Input[str]] | None]
@@ -45,10 +46,10 @@ class InstallConfigArgs(TypedDict, total=False):
     """The one label that the payload puts on a node when it has installed, with the value `true`."""
     uninstall_done_label: Input[Mapping[str, Input[str]] | None]
     """The one label that the payload puts on a node when it has uninstalled, with the value `cleanup`."""
-    installer_volumes: Input[Sequence[Input[embedded.VolumeInput]] | None]
+    installer_volumes: Sequence[embedded.VolumeInput | Later[Any]] | Later[Sequence[Any] | None] | None
     installer_volume_mounts: Input[Sequence[Input[embedded.VolumeMountInput]] | None]
-    pre_install: Input[HookArgs | None]
-    post_uninstall: Input[HookArgs | None]
+    pre_install: HookArgs | Later[Any] | None
+    post_uninstall: HookArgs | Later[Any] | None
     """Read only at deletion, so it can change without a replacement."""
     image_pull_secret: Input[embedded.LocalObjectReferenceInput | None]
     """Ignored by the operator."""
@@ -76,8 +77,8 @@ class HookArgs(TypedDict, total=False):
 
     image: Input[str | None]
     """Without one, the hook does not run."""
-    environment_variables: Input[Sequence[Input[embedded.EnvVarInput]] | None]
-    volumes: Input[Sequence[Input[embedded.VolumeInput]] | None]
+    environment_variables: Sequence[embedded.EnvVarInput | Later[Any]] | Later[Sequence[Any] | None] | None
+    volumes: Sequence[embedded.VolumeInput | Later[Any]] | Later[Sequence[Any] | None] | None
     volume_mounts: Input[Sequence[Input[embedded.VolumeMountInput]] | None]
     cmd: Input[Sequence[Input[str]] | None]
     """Ignored by the operator."""

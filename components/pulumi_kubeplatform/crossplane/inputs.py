@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from pulumi import Input, Output
 
     from pulumi_kubeplatform import inputs as embedded
+    from pulumi_kubeplatform.inputs import Later
 
 
 class CompositeResourceDefinitionV1Args(TypedDict, total=False):
-    spec: Required[Input[CompositeResourceDefinitionV1SpecArgs]]
+    spec: Required[CompositeResourceDefinitionV1SpecArgs | Later[Any]]
 
 
 class CompositeResourceDefinitionV1SpecArgs(TypedDict, total=False):
@@ -21,15 +22,15 @@ class CompositeResourceDefinitionV1SpecArgs(TypedDict, total=False):
     """Immutable."""
     names: Required[Input[KindNamesArgs]]
     """Immutable."""
-    versions: Required[Input[Sequence[Input[DefinitionVersionArgs]]]]
+    versions: Required[Sequence[DefinitionVersionArgs | Later[Any]] | Later[Sequence[Any]]]
     default_composition_ref: Input[NameRefArgs | None]
     """For composites that neither name nor select a Composition."""
     enforced_composition_ref: Input[NameRefArgs | None]
     """For every composite, whatever it names. It cannot be changed to another."""
-    default_composition_revision_selector: Input[embedded.LabelSelectorInput | None]
+    default_composition_revision_selector: embedded.LabelSelectorInput | Later[Any] | None
     default_composition_update_policy: Input[Literal["Automatic", "Manual"] | None] | Output[str]
     default_composite_delete_policy: Input[Literal["Background", "Foreground"] | None] | Output[str]
-    conversion: Input[ConversionArgs | None]
+    conversion: ConversionArgs | Later[Any] | None
     metadata: Input[ExtraMetadataArgs | None]
     """Put on the CRD that Crossplane generates."""
     claim_names: Input[KindNamesArgs | None]
@@ -56,7 +57,7 @@ class DefinitionVersionArgs(TypedDict, total=False):
     """True for exactly one version: the one that is stored, and that Compositions name."""
     schema: Input[VersionSchemaArgs | None]
     additional_printer_columns: Input[Sequence[Input[PrinterColumnArgs]] | None]
-    subresources: Input[SubresourcesArgs | None]
+    subresources: SubresourcesArgs | Later[Any] | None
     deprecated: Input[bool | None]
     deprecation_warning: Input[str | None]
 
@@ -92,12 +93,12 @@ class NameRefArgs(TypedDict, total=False):
 class ConversionArgs(TypedDict, total=False):
     strategy: Required[Input[str]]
     """`None` or `Webhook`."""
-    webhook: Input[ConversionWebhookArgs | None]
+    webhook: ConversionWebhookArgs | Later[Any] | None
 
 
 class ConversionWebhookArgs(TypedDict, total=False):
     conversion_review_versions: Required[Input[Sequence[Input[str]]]]
-    client_config: Input[WebhookClientArgs | None]
+    client_config: WebhookClientArgs | Later[Any] | None
 
 
 class WebhookClientArgs(TypedDict, total=False):
@@ -120,7 +121,7 @@ class ExtraMetadataArgs(TypedDict, total=False):
 
 
 class CompositeResourceDefinitionArgs(TypedDict, total=False):
-    spec: Required[Input[CompositeResourceDefinitionSpecArgs]]
+    spec: Required[CompositeResourceDefinitionSpecArgs | Later[Any]]
 
 
 class CompositeResourceDefinitionSpecArgs(TypedDict, total=False):
@@ -128,15 +129,15 @@ class CompositeResourceDefinitionSpecArgs(TypedDict, total=False):
     """Immutable."""
     names: Required[Input[KindNamesArgs]]
     """Immutable."""
-    versions: Required[Input[Sequence[Input[DefinitionVersionArgs]]]]
+    versions: Required[Sequence[DefinitionVersionArgs | Later[Any]] | Later[Sequence[Any]]]
     default_composition_ref: Input[NameRefArgs | None]
     """For composites that neither name nor select a Composition."""
     enforced_composition_ref: Input[NameRefArgs | None]
     """For every composite, whatever it names. It cannot be changed to another."""
-    default_composition_revision_selector: Input[embedded.LabelSelectorInput | None]
+    default_composition_revision_selector: embedded.LabelSelectorInput | Later[Any] | None
     default_composition_update_policy: Input[Literal["Automatic", "Manual"] | None] | Output[str]
     default_composite_delete_policy: Input[Literal["Background", "Foreground"] | None] | Output[str]
-    conversion: Input[ConversionArgs | None]
+    conversion: ConversionArgs | Later[Any] | None
     metadata: Input[ExtraMetadataArgs | None]
     """Put on the CRD that Crossplane generates."""
     claim_names: Input[KindNamesArgs | None]
@@ -148,14 +149,14 @@ class CompositeResourceDefinitionSpecArgs(TypedDict, total=False):
 
 
 class CompositionArgs(TypedDict, total=False):
-    spec: Required[Input[CompositionSpecArgs]]
+    spec: Required[CompositionSpecArgs | Later[Any]]
 
 
 class CompositionSpecArgs(TypedDict, total=False):
     composite_type_ref: Required[Input[TypeRefArgs]]
     """The kind that this composes, at its definition's referenceable version. Immutable."""
     mode: Input[Literal["Pipeline"] | None] | Output[str]
-    pipeline: Required[Input[Sequence[Input[PipelineStepArgs]]]]
+    pipeline: Required[Sequence[PipelineStepArgs | Later[Any]] | Later[Sequence[Any]]]
     write_connection_secrets_to_namespace: Input[str | None]
     """For legacy composites that name no connection Secret of their own."""
 
@@ -171,8 +172,8 @@ class PipelineStepArgs(TypedDict, total=False):
     function_ref: Required[Input[NameRefArgs]]
     input: Input[Mapping[str, Any] | None]
     """An object of the function's own kind, sent exactly as written."""
-    credentials: Input[Sequence[Input[StepCredentialsArgs]] | None]
-    requirements: Input[StepRequirementsArgs | None]
+    credentials: Sequence[StepCredentialsArgs | Later[Any]] | Later[Sequence[Any] | None] | None
+    requirements: StepRequirementsArgs | Later[Any] | None
 
 
 class StepCredentialsArgs(TypedDict, total=False):
@@ -213,7 +214,7 @@ class RequiredSchemaArgs(TypedDict, total=False):
 
 
 class FunctionArgs(TypedDict, total=False):
-    spec: Required[Input[RuntimePackageSpecArgs]]
+    spec: Required[RuntimePackageSpecArgs | Later[Any]]
 
 
 class RuntimePackageSpecArgs(TypedDict, total=False):
@@ -246,11 +247,11 @@ class RuntimeConfigRefArgs(TypedDict, total=False):
 
 
 class ProviderArgs(TypedDict, total=False):
-    spec: Required[Input[RuntimePackageSpecArgs]]
+    spec: Required[RuntimePackageSpecArgs | Later[Any]]
 
 
 class ConfigurationArgs(TypedDict, total=False):
-    spec: Required[Input[PackageSpecArgs]]
+    spec: Required[PackageSpecArgs | Later[Any]]
 
 
 class PackageSpecArgs(TypedDict, total=False):
@@ -270,22 +271,22 @@ class PackageSpecArgs(TypedDict, total=False):
 
 
 class OperationArgs(TypedDict, total=False):
-    spec: Required[Input[OperationSpecArgs]]
+    spec: Required[OperationSpecArgs | Later[Any]]
 
 
 class OperationSpecArgs(TypedDict, total=False):
     mode: Input[Literal["Pipeline"] | None] | Output[str]
-    pipeline: Required[Input[Sequence[Input[PipelineStepArgs]]]]
+    pipeline: Required[Sequence[PipelineStepArgs | Later[Any]] | Later[Sequence[Any]]]
     retry_limit: Input[int | None]
     """How many failures end it: 5 unless given."""
 
 
 class CronOperationArgs(TypedDict, total=False):
-    spec: Required[Input[CronOperationSpecArgs]]
+    spec: Required[CronOperationSpecArgs | Later[Any]]
 
 
 class CronOperationSpecArgs(TypedDict, total=False):
-    operation_template: Required[Input[OperationTemplateArgs]]
+    operation_template: Required[OperationTemplateArgs | Later[Any]]
     concurrency_policy: Input[Literal["Allow", "Forbid", "Replace"] | None] | Output[str]
     successful_history_limit: Input[int | None]
     failed_history_limit: Input[int | None]
@@ -296,15 +297,15 @@ class CronOperationSpecArgs(TypedDict, total=False):
 
 class OperationTemplateArgs(TypedDict, total=False):
     metadata: Input[Mapping[str, Any] | None]
-    spec: Required[Input[OperationSpecArgs]]
+    spec: Required[OperationSpecArgs | Later[Any]]
 
 
 class WatchOperationArgs(TypedDict, total=False):
-    spec: Required[Input[WatchOperationSpecArgs]]
+    spec: Required[WatchOperationSpecArgs | Later[Any]]
 
 
 class WatchOperationSpecArgs(TypedDict, total=False):
-    operation_template: Required[Input[OperationTemplateArgs]]
+    operation_template: Required[OperationTemplateArgs | Later[Any]]
     concurrency_policy: Input[Literal["Allow", "Forbid", "Replace"] | None] | Output[str]
     successful_history_limit: Input[int | None]
     failed_history_limit: Input[int | None]

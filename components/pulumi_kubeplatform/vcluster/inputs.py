@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from pulumi import Input, Output
 
     from pulumi_kubeplatform import inputs as embedded
+    from pulumi_kubeplatform.inputs import Later
 
 
 class NodeProviderArgs(TypedDict, total=False):
-    spec: Required[Input[NodeProviderSpecArgs]]
+    spec: Required[NodeProviderSpecArgs | Later[Any]]
 
 
 class NodeProviderSpecArgs(TypedDict, total=False):
@@ -22,11 +23,11 @@ class NodeProviderSpecArgs(TypedDict, total=False):
     display_name: Input[str | None]
     properties: Input[Mapping[str, Input[str]] | None]
     """Shared by all of its node types."""
-    bcm: Input[BcmProviderArgs | None]
-    kube_virt: Input[KubeVirtProviderArgs | None]
-    terraform: Input[TerraformProviderArgs | None]
-    cluster_api: Input[ClusterApiProviderArgs | None]
-    metal3: Input[Metal3ProviderArgs | None]
+    bcm: BcmProviderArgs | Later[Any] | None
+    kube_virt: KubeVirtProviderArgs | Later[Any] | None
+    terraform: TerraformProviderArgs | Later[Any] | None
+    cluster_api: ClusterApiProviderArgs | Later[Any] | None
+    metal3: Metal3ProviderArgs | Later[Any] | None
     """Since 4.8."""
 
 
@@ -35,7 +36,7 @@ class BcmProviderArgs(TypedDict, total=False):
 
     endpoint: Required[Input[str]]
     secret_ref: Required[Input[BcmCredentialsArgs]]
-    node_types: Input[Sequence[Input[BcmNodeTypeArgs]] | None]
+    node_types: Sequence[BcmNodeTypeArgs | Later[Any]] | Later[Sequence[Any] | None] | None
 
 
 class BcmCredentialsArgs(TypedDict, total=False):
@@ -71,10 +72,10 @@ class TemplateMetadataArgs(TypedDict, total=False):
 
 class KubeVirtProviderArgs(TypedDict, total=False):
     cluster_ref: Input[ProviderClusterArgs | None]
-    deploy: Input[KubeVirtDeploymentArgs | None]
+    deploy: KubeVirtDeploymentArgs | Later[Any] | None
     """Since 4.8."""
     virtual_machine_template: Input[Mapping[str, Any] | None]
-    node_types: Input[Sequence[Input[KubeVirtNodeTypeArgs]] | None]
+    node_types: Sequence[KubeVirtNodeTypeArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     """Required, unless a NodePool supplies it."""
 
 
@@ -119,14 +120,14 @@ class KubeVirtNodeTypeArgs(TypedDict, total=False):
 
 
 class TerraformProviderArgs(TypedDict, total=False):
-    node_template: Input[TerraformTemplateArgs | None]
-    node_environment_template: Input[TerraformEnvironmentTemplateArgs | None]
-    node_types: Input[Sequence[Input[TerraformNodeTypeArgs]] | None]
+    node_template: TerraformTemplateArgs | Later[Any] | None
+    node_environment_template: TerraformEnvironmentTemplateArgs | Later[Any] | None
+    node_types: Sequence[TerraformNodeTypeArgs | Later[Any]] | Later[Sequence[Any] | None] | None
 
 
 class TerraformTemplateArgs(TypedDict, total=False):
     inline: Input[str | None]
-    git: Input[TerraformGitArgs | None]
+    git: TerraformGitArgs | Later[Any] | None
     timeout: Input[str | None]
     """60m if left out."""
 
@@ -155,11 +156,11 @@ class TerraformEnvironmentTemplateArgs(TypedDict, total=False):
     """What a virtual cluster's nodes share, such as their network."""
 
     inline: Input[str | None]
-    git: Input[TerraformGitArgs | None]
+    git: TerraformGitArgs | Later[Any] | None
     timeout: Input[str | None]
     """60m if left out."""
-    infrastructure: Input[TerraformTemplateArgs | None]
-    kubernetes: Input[TerraformTemplateArgs | None]
+    infrastructure: TerraformTemplateArgs | Later[Any] | None
+    kubernetes: TerraformTemplateArgs | Later[Any] | None
 
 
 class TerraformNodeTypeArgs(TypedDict, total=False):
@@ -176,7 +177,7 @@ class TerraformNodeTypeArgs(TypedDict, total=False):
     metadata: Input[TemplateMetadataArgs | None]
     max_capacity: Input[int | None]
     """How many such nodes there may be. Left out, there is no limit."""
-    node_template: Input[TerraformTemplateArgs | None]
+    node_template: TerraformTemplateArgs | Later[Any] | None
     """Used in place of the provider's."""
 
 
@@ -184,7 +185,7 @@ class ClusterApiProviderArgs(TypedDict, total=False):
     cluster_ref: Input[ProviderClusterArgs | None]
     infrastructure_machine_template: Input[Mapping[str, Any] | None]
     bootstrap_config_template: Input[Mapping[str, Any] | None]
-    node_types: Input[Sequence[Input[ClusterApiNodeTypeArgs]] | None]
+    node_types: Sequence[ClusterApiNodeTypeArgs | Later[Any]] | Later[Sequence[Any] | None] | None
 
 
 class ClusterApiNodeTypeArgs(TypedDict, total=False):
@@ -209,8 +210,8 @@ class ClusterApiNodeTypeArgs(TypedDict, total=False):
 
 class Metal3ProviderArgs(TypedDict, total=False):
     cluster_ref: Input[ProviderClusterArgs | None]
-    deploy: Input[Metal3DeploymentArgs | None]
-    node_types: Input[Sequence[Input[Metal3NodeTypeArgs]] | None]
+    deploy: Metal3DeploymentArgs | Later[Any] | None
+    node_types: Sequence[Metal3NodeTypeArgs | Later[Any]] | Later[Sequence[Any] | None] | None
 
 
 class Metal3DeploymentArgs(TypedDict, total=False):
@@ -237,15 +238,15 @@ class Metal3NodeTypeArgs(TypedDict, total=False):
     """The cheapest type that fits a claim wins. Left out, it is worked out from `resources`."""
     name: Required[Input[str]]
     metadata: Input[TemplateMetadataArgs | None]
-    bare_metal_hosts: Input[BareMetalHostsArgs | None]
+    bare_metal_hosts: BareMetalHostsArgs | Later[Any] | None
 
 
 class BareMetalHostsArgs(TypedDict, total=False):
-    selector: Input[embedded.LabelSelectorInput | None]
+    selector: embedded.LabelSelectorInput | Later[Any] | None
 
 
 class NodeTypeArgs(TypedDict, total=False):
-    spec: Input[NodeTypeSpecArgs | None]
+    spec: NodeTypeSpecArgs | Later[Any] | None
 
 
 class NodeTypeSpecArgs(TypedDict, total=False):
@@ -261,7 +262,7 @@ class NodeTypeSpecArgs(TypedDict, total=False):
 
 
 class NodeClaimArgs(TypedDict, total=False):
-    spec: Required[Input[NodeClaimSpecArgs]]
+    spec: Required[NodeClaimSpecArgs | Later[Any]]
 
 
 class NodeClaimSpecArgs(TypedDict, total=False):
@@ -315,7 +316,7 @@ class NodePowerArgs(TypedDict, total=False):
 
 
 class NodeEnvironmentArgs(TypedDict, total=False):
-    spec: Input[NodeEnvironmentSpecArgs | None]
+    spec: NodeEnvironmentSpecArgs | Later[Any] | None
 
 
 class NodeEnvironmentSpecArgs(TypedDict, total=False):
@@ -333,7 +334,7 @@ class NodeEnvironmentSpecArgs(TypedDict, total=False):
 
 
 class ClusterArgs(TypedDict, total=False):
-    spec: Input[ClusterSpecArgs | None]
+    spec: ClusterSpecArgs | Later[Any] | None
 
 
 class ClusterSpecArgs(TypedDict, total=False):
@@ -352,15 +353,15 @@ class ClusterSpecArgs(TypedDict, total=False):
     """Where the agent runs."""
     unusable: Input[bool | None]
     """Schedule no new instances here."""
-    metrics: Input[MetricsArgs | None]
-    opencost: Input[OpenCostArgs | None]
+    metrics: MetricsArgs | Later[Any] | None
+    opencost: OpenCostArgs | Later[Any] | None
     argo_cd: Input[ClusterArgoCDArgs | None]
     """Since 4.10."""
 
 
 class MetricsArgs(TypedDict, total=False):
     replicas: Input[int | None]
-    resources: Input[embedded.ResourceRequirementsInput | None]
+    resources: embedded.ResourceRequirementsInput | Later[Any] | None
     retention: Input[str | None]
     storage: Input[MetricsStorageArgs | None]
 
@@ -372,7 +373,7 @@ class MetricsStorageArgs(TypedDict, total=False):
 
 class OpenCostArgs(TypedDict, total=False):
     replicas: Input[int | None]
-    resources: Input[embedded.ResourceRequirementsInput | None]
+    resources: embedded.ResourceRequirementsInput | Later[Any] | None
 
 
 class ClusterArgoCDArgs(TypedDict, total=False):
@@ -382,7 +383,7 @@ class ClusterArgoCDArgs(TypedDict, total=False):
 
 
 class ClusterAccessArgs(TypedDict, total=False):
-    spec: Input[ClusterAccessSpecArgs | None]
+    spec: ClusterAccessSpecArgs | Later[Any] | None
 
 
 class ClusterAccessSpecArgs(TypedDict, total=False):
@@ -393,12 +394,12 @@ class ClusterAccessSpecArgs(TypedDict, total=False):
     description: Input[str | None]
     clusters: Input[Sequence[Input[str]] | None]
     """Names, or `*`."""
-    local_cluster_access_template: Input[LocalClusterAccessArgs | None]
+    local_cluster_access_template: LocalClusterAccessArgs | Later[Any] | None
 
 
 class LocalClusterAccessArgs(TypedDict, total=False):
-    metadata: Input[embedded.ObjectMetaInput | None]
-    spec: Input[LocalClusterAccessSpecArgs | None]
+    metadata: embedded.ObjectMetaInput | Later[Any] | None
+    spec: LocalClusterAccessSpecArgs | Later[Any] | None
 
 
 class LocalClusterAccessSpecArgs(TypedDict, total=False):
@@ -416,7 +417,7 @@ class NamedArgs(TypedDict, total=False):
 
 
 class ClusterRoleTemplateArgs(TypedDict, total=False):
-    spec: Input[ClusterRoleTemplateSpecArgs | None]
+    spec: ClusterRoleTemplateSpecArgs | Later[Any] | None
 
 
 class ClusterRoleTemplateSpecArgs(TypedDict, total=False):
@@ -429,25 +430,25 @@ class ClusterRoleTemplateSpecArgs(TypedDict, total=False):
     """Names, or `*`."""
     management: Input[bool | None]
     """The role is for the platform's own API."""
-    cluster_role_template: Input[ClusterRoleArgs | None]
-    local_cluster_role_template: Input[LocalClusterRoleArgs | None]
+    cluster_role_template: ClusterRoleArgs | Later[Any] | None
+    local_cluster_role_template: LocalClusterRoleArgs | Later[Any] | None
 
 
 class ClusterRoleArgs(TypedDict, total=False):
-    metadata: Input[embedded.ObjectMetaInput | None]
+    metadata: embedded.ObjectMetaInput | Later[Any] | None
     rules: Input[Sequence[Input[embedded.PolicyRuleInput]] | None]
-    aggregation_rule: Input[embedded.AggregationRuleInput | None]
+    aggregation_rule: embedded.AggregationRuleInput | Later[Any] | None
 
 
 class LocalClusterRoleArgs(TypedDict, total=False):
-    metadata: Input[embedded.ObjectMetaInput | None]
-    spec: Input[LocalClusterRoleSpecArgs | None]
+    metadata: embedded.ObjectMetaInput | Later[Any] | None
+    spec: LocalClusterRoleSpecArgs | Later[Any] | None
 
 
 class LocalClusterRoleSpecArgs(TypedDict, total=False):
     display_name: Input[str | None]
     description: Input[str | None]
-    cluster_role_template: Input[ClusterRoleArgs | None]
+    cluster_role_template: ClusterRoleArgs | Later[Any] | None
 
 
 class NetworkPeerArgs(TypedDict, total=False):
@@ -466,7 +467,7 @@ class NetworkPeerSpecArgs(TypedDict, total=False):
 
 
 class ProjectArgs(TypedDict, total=False):
-    spec: Input[ProjectSpecArgs | None]
+    spec: ProjectSpecArgs | Later[Any] | None
 
 
 class ProjectSpecArgs(TypedDict, total=False):
@@ -490,11 +491,11 @@ class ProjectSpecArgs(TypedDict, total=False):
     require_template: Input[RequireTemplateArgs | None]
     require_preset: Input[RequirePresetArgs | None]
     namespace_pattern: Input[NamespacePatternArgs | None]
-    namespace_template: Input[MetadataTemplateArgs | None]
+    namespace_template: MetadataTemplateArgs | Later[Any] | None
     """Labels and annotations for the project's own namespace. Since 4.8."""
-    argo_cd: Input[ArgoIntegrationArgs | None]
-    vault: Input[VaultIntegrationArgs | None]
-    rancher: Input[RancherIntegrationArgs | None]
+    argo_cd: ArgoIntegrationArgs | Later[Any] | None
+    vault: VaultIntegrationArgs | Later[Any] | None
+    rancher: RancherIntegrationArgs | Later[Any] | None
     """Gone from platform v4.9 on."""
 
 
@@ -555,7 +556,7 @@ class ArgoIntegrationArgs(TypedDict, total=False):
     """Where Argo CD runs, in place of `cluster`."""
     namespace: Input[str | None]
     sso: Input[ArgoSsoArgs | None]
-    project: Input[ArgoProjectArgs | None]
+    project: ArgoProjectArgs | Later[Any] | None
 
 
 class ArgoSsoArgs(TypedDict, total=False):
@@ -571,7 +572,7 @@ class ArgoProjectArgs(TypedDict, total=False):
     metadata: Input[ArgoProjectMetadataArgs | None]
     source_repos: Input[Sequence[Input[str]] | None]
     """Every repository, if left out."""
-    roles: Input[Sequence[Input[ArgoRoleArgs]] | None]
+    roles: Sequence[ArgoRoleArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     """In place of the default roles."""
     destinations: Input[Sequence[Input[ArgoDestinationArgs]] | None]
     """Since 4.9."""
@@ -630,7 +631,7 @@ class VaultIntegrationArgs(TypedDict, total=False):
     enabled: Input[bool | None]
     address: Input[str | None]
     namespace: Input[str | None]
-    auth: Input[VaultAuthArgs | None]
+    auth: VaultAuthArgs | Later[Any] | None
     skip_tls_verify: Input[bool | None]
     sync_interval: Input[str | None]
 
@@ -663,7 +664,7 @@ class RancherMembersArgs(TypedDict, total=False):
 
 
 class TeamArgs(TypedDict, total=False):
-    spec: Input[TeamSpecArgs | None]
+    spec: TeamSpecArgs | Later[Any] | None
 
 
 class TeamSpecArgs(TypedDict, total=False):
@@ -690,7 +691,7 @@ class ImagePullSecretArgs(TypedDict, total=False):
 
 
 class UserArgs(TypedDict, total=False):
-    spec: Input[UserSpecArgs | None]
+    spec: UserSpecArgs | Later[Any] | None
 
 
 class UserSpecArgs(TypedDict, total=False):
@@ -719,7 +720,7 @@ class UserSpecArgs(TypedDict, total=False):
 
 
 class PlatformSecretArgs(TypedDict, total=False):
-    spec: Input[SecretSpecArgs | None]
+    spec: SecretSpecArgs | Later[Any] | None
 
 
 class SecretSpecArgs(TypedDict, total=False):
@@ -733,7 +734,7 @@ class SecretSpecArgs(TypedDict, total=False):
 
 
 class AppArgs(TypedDict, total=False):
-    spec: Input[AppSpecArgs | None]
+    spec: AppSpecArgs | Later[Any] | None
 
 
 class AppSpecArgs(TypedDict, total=False):
@@ -742,15 +743,15 @@ class AppSpecArgs(TypedDict, total=False):
     access: Input[Sequence[Input[AccessRuleArgs]] | None]
     """The platform adds rules of its own, whose names begin with `loft-`."""
     description: Input[str | None]
-    config: Input[ReleaseConfigArgs | None]
+    config: ReleaseConfigArgs | Later[Any] | None
     parameters: Input[Sequence[Input[ParameterArgs]] | None]
     default_namespace: Input[str | None]
     wait: Input[bool | None]
     timeout: Input[str | None]
-    stream_container: Input[StreamContainerArgs | None]
+    stream_container: StreamContainerArgs | Later[Any] | None
     icon: Input[str | None]
     readme: Input[str | None]
-    versions: Input[Sequence[Input[AppVersionArgs]] | None]
+    versions: Sequence[AppVersionArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     """Each is complete in itself, with its own parameters."""
     clusters: Input[Sequence[Input[str]] | None]
     recommended_app: Input[Sequence[Input[str]] | None]
@@ -764,10 +765,10 @@ class AppSpecArgs(TypedDict, total=False):
 class ReleaseConfigArgs(TypedDict, total=False):
     """Give one of `chart`, `manifests` and `bash`."""
 
-    chart: Input[ChartArgs | None]
+    chart: ChartArgs | Later[Any] | None
     manifests: Input[str | Mapping[str, Any] | Sequence[Any] | None]
     """YAML text, or a mapping or a list to be written as such."""
-    bash: Input[BashScriptArgs | None]
+    bash: BashScriptArgs | Later[Any] | None
     values: Input[str | Mapping[str, Any] | Sequence[Any] | None]
     """YAML text, or a mapping or a list to be written as such."""
     parameters: Input[str | Mapping[str, Any] | Sequence[Any] | None]
@@ -782,8 +783,8 @@ class ChartArgs(TypedDict, total=False):
     """Always kept secret."""
     name: Input[str | None]
     repo_url: Input[str | None]
-    username_ref: Input[ChartCredentialArgs | None]
-    password_ref: Input[ChartCredentialArgs | None]
+    username_ref: ChartCredentialArgs | Later[Any] | None
+    password_ref: ChartCredentialArgs | Later[Any] | None
     insecure_skip_tls_verify: Input[bool | None]
 
 
@@ -801,8 +802,8 @@ class BashScriptArgs(TypedDict, total=False):
     script: Input[str | None]
     image: Input[str | None]
     cluster_role: Input[str | None]
-    pod_security_context: Input[embedded.PodSecurityContextInput | None]
-    security_context: Input[embedded.SecurityContextInput | None]
+    pod_security_context: embedded.PodSecurityContextInput | Later[Any] | None
+    security_context: embedded.SecurityContextInput | Later[Any] | None
 
 
 class ParameterArgs(TypedDict, total=False):
@@ -830,17 +831,17 @@ class ParameterArgs(TypedDict, total=False):
 class StreamContainerArgs(TypedDict, total=False):
     """Whose log the UI shows during an install."""
 
-    selector: Input[embedded.LabelSelectorInput | None]
+    selector: embedded.LabelSelectorInput | Later[Any] | None
     container: Input[str | None]
 
 
 class AppVersionArgs(TypedDict, total=False):
-    config: Input[ReleaseConfigArgs | None]
+    config: ReleaseConfigArgs | Later[Any] | None
     parameters: Input[Sequence[Input[ParameterArgs]] | None]
     default_namespace: Input[str | None]
     wait: Input[bool | None]
     timeout: Input[str | None]
-    stream_container: Input[StreamContainerArgs | None]
+    stream_container: StreamContainerArgs | Later[Any] | None
     icon: Input[str | None]
     readme: Input[str | None]
     version: Input[str | None]
@@ -859,7 +860,7 @@ class LegacyHelmAppArgs(TypedDict, total=False):
 
 
 class SpaceTemplateArgs(TypedDict, total=False):
-    spec: Input[SpaceTemplateSpecArgs | None]
+    spec: SpaceTemplateSpecArgs | Later[Any] | None
 
 
 class SpaceTemplateSpecArgs(TypedDict, total=False):
@@ -868,21 +869,21 @@ class SpaceTemplateSpecArgs(TypedDict, total=False):
     access: Input[Sequence[Input[AccessRuleArgs]] | None]
     """The platform adds rules of its own, whose names begin with `loft-`."""
     description: Input[str | None]
-    template: Input[SpaceDefinitionArgs | None]
+    template: SpaceDefinitionArgs | Later[Any] | None
     parameters: Input[Sequence[Input[ParameterArgs]] | None]
-    versions: Input[Sequence[Input[SpaceTemplateVersionArgs]] | None]
+    versions: Sequence[SpaceTemplateVersionArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     """Each is complete in itself. If there are any, instances use them and not `template`."""
 
 
 class SpaceDefinitionArgs(TypedDict, total=False):
     metadata: Input[TemplateMetadataArgs | None]
     apps: Input[Sequence[Input[AppReferenceArgs]] | None]
-    charts: Input[Sequence[Input[TemplateChartArgs]] | None]
+    charts: Sequence[TemplateChartArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     objects: Input[str | Mapping[str, Any] | Sequence[Any] | None]
     """YAML text, or a mapping or a list to be written as such."""
-    instance_template: Input[MetadataTemplateArgs | None]
+    instance_template: MetadataTemplateArgs | Later[Any] | None
     """Labels and annotations for the instance itself."""
-    access: Input[InstanceAccessArgs | None]
+    access: InstanceAccessArgs | Later[Any] | None
 
 
 class AppReferenceArgs(TypedDict, total=False):
@@ -903,8 +904,8 @@ class TemplateChartArgs(TypedDict, total=False):
     """Always kept secret."""
     name: Input[str | None]
     repo_url: Input[str | None]
-    username_ref: Input[ChartCredentialArgs | None]
-    password_ref: Input[ChartCredentialArgs | None]
+    username_ref: ChartCredentialArgs | Later[Any] | None
+    password_ref: ChartCredentialArgs | Later[Any] | None
     insecure_skip_tls_verify: Input[bool | None]
     release_name: Input[str | None]
     release_namespace: Input[str | None]
@@ -930,12 +931,12 @@ class InstanceAccessRuleArgs(TypedDict, total=False):
 
 class SpaceTemplateVersionArgs(TypedDict, total=False):
     version: Input[str | None]
-    template: Input[SpaceDefinitionArgs | None]
+    template: SpaceDefinitionArgs | Later[Any] | None
     parameters: Input[Sequence[Input[ParameterArgs]] | None]
 
 
 class VirtualClusterTemplateArgs(TypedDict, total=False):
-    spec: Input[VirtualClusterTemplateSpecArgs | None]
+    spec: VirtualClusterTemplateSpecArgs | Later[Any] | None
 
 
 class VirtualClusterTemplateSpecArgs(TypedDict, total=False):
@@ -944,9 +945,9 @@ class VirtualClusterTemplateSpecArgs(TypedDict, total=False):
     access: Input[Sequence[Input[AccessRuleArgs]] | None]
     """The platform adds rules of its own, whose names begin with `loft-`."""
     description: Input[str | None]
-    template: Input[VirtualClusterDefinitionArgs | None]
+    template: VirtualClusterDefinitionArgs | Later[Any] | None
     parameters: Input[Sequence[Input[ParameterArgs]] | None]
-    versions: Input[Sequence[Input[VirtualClusterTemplateVersionArgs]] | None]
+    versions: Sequence[VirtualClusterTemplateVersionArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     """Each is complete in itself. If there are any, instances use them and not `template`."""
     space_template_ref: Input[NamedArgs | None]
 
@@ -954,16 +955,16 @@ class VirtualClusterTemplateSpecArgs(TypedDict, total=False):
 class VirtualClusterDefinitionArgs(TypedDict, total=False):
     metadata: Input[TemplateMetadataArgs | None]
     apps: Input[Sequence[Input[AppReferenceArgs]] | None]
-    charts: Input[Sequence[Input[TemplateChartArgs]] | None]
+    charts: Sequence[TemplateChartArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     objects: Input[str | Mapping[str, Any] | Sequence[Any] | None]
     """YAML text, or a mapping or a list to be written as such."""
-    instance_template: Input[MetadataTemplateArgs | None]
+    instance_template: MetadataTemplateArgs | Later[Any] | None
     """Labels and annotations for the instance itself."""
-    access: Input[InstanceAccessArgs | None]
-    helm_release: Input[VirtualClusterReleaseArgs | None]
-    space_template: Input[ContentsArgs | None]
+    access: InstanceAccessArgs | Later[Any] | None
+    helm_release: VirtualClusterReleaseArgs | Later[Any] | None
+    space_template: ContentsArgs | Later[Any] | None
     """For the namespace that the virtual cluster runs in."""
-    access_point: Input[AccessPointArgs | None]
+    access_point: AccessPointArgs | Later[Any] | None
     pro: Input[SwitchArgs | None]
     forward_token: Input[bool | None]
     forward_token_mode: Input[Literal["Off", "TokenReview", "Passthrough"] | None] | Output[str]
@@ -991,7 +992,7 @@ class ContentsArgs(TypedDict, total=False):
 
     metadata: Input[TemplateMetadataArgs | None]
     apps: Input[Sequence[Input[AppReferenceArgs]] | None]
-    charts: Input[Sequence[Input[TemplateChartArgs]] | None]
+    charts: Sequence[TemplateChartArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     objects: Input[str | Mapping[str, Any] | Sequence[Any] | None]
     """YAML text, or a mapping or a list to be written as such."""
 
@@ -1007,12 +1008,12 @@ class SwitchArgs(TypedDict, total=False):
 
 class VirtualClusterTemplateVersionArgs(TypedDict, total=False):
     version: Input[str | None]
-    template: Input[VirtualClusterDefinitionArgs | None]
+    template: VirtualClusterDefinitionArgs | Later[Any] | None
     parameters: Input[Sequence[Input[ParameterArgs]] | None]
 
 
 class SpaceInstanceArgs(TypedDict, total=False):
-    spec: Input[SpaceInstanceSpecArgs | None]
+    spec: SpaceInstanceSpecArgs | Later[Any] | None
 
 
 class SpaceInstanceSpecArgs(TypedDict, total=False):
@@ -1026,7 +1027,7 @@ class SpaceInstanceSpecArgs(TypedDict, total=False):
     """Values for the template's parameters. Kept secret, since any of them may be a password. YAML text,
     or a mapping or a list to be written as such. Always kept secret."""
     extra_access_rules: Input[Sequence[Input[InstanceAccessRuleArgs]] | None]
-    template: Input[SpaceDefinitionArgs | None]
+    template: SpaceDefinitionArgs | Later[Any] | None
     """In place of `template_ref`."""
     cluster_ref: Input[ClusterNamespaceArgs | None]
     """The platform fills in what is left out. Changing it replaces the instance."""
@@ -1048,7 +1049,7 @@ class ClusterNamespaceArgs(TypedDict, total=False):
 
 
 class VirtualClusterInstanceArgs(TypedDict, total=False):
-    spec: Input[VirtualClusterInstanceSpecArgs | None]
+    spec: VirtualClusterInstanceSpecArgs | Later[Any] | None
 
 
 class VirtualClusterInstanceSpecArgs(TypedDict, total=False):
@@ -1062,7 +1063,7 @@ class VirtualClusterInstanceSpecArgs(TypedDict, total=False):
     """Values for the template's parameters. Kept secret, since any of them may be a password. YAML text,
     or a mapping or a list to be written as such. Always kept secret."""
     extra_access_rules: Input[Sequence[Input[InstanceAccessRuleArgs]] | None]
-    template: Input[VirtualClusterDefinitionArgs | None]
+    template: VirtualClusterDefinitionArgs | Later[Any] | None
     """In place of `template_ref`."""
     cluster_ref: Input[VirtualClusterLocationArgs | None]
     """The platform fills in what is left out. Changing it replaces the instance."""
@@ -1079,7 +1080,7 @@ class VirtualClusterLocationArgs(TypedDict, total=False):
 
 
 class TaskArgs(TypedDict, total=False):
-    spec: Input[TaskSpecArgs | None]
+    spec: TaskSpecArgs | Later[Any] | None
 
 
 class TaskSpecArgs(TypedDict, total=False):
@@ -1087,9 +1088,9 @@ class TaskSpecArgs(TypedDict, total=False):
     owner: Input[UserOrTeamArgs | None]
     access: Input[Sequence[Input[AccessRuleArgs]] | None]
     """The platform adds rules of its own, whose names begin with `loft-`."""
-    target: Input[TaskTargetArgs | None]
-    task: Input[TaskDefinitionArgs | None]
-    scope: Input[AccessKeyScopeArgs | None]
+    target: TaskTargetArgs | Later[Any] | None
+    task: TaskDefinitionArgs | Later[Any] | None
+    scope: AccessKeyScopeArgs | Later[Any] | None
 
 
 class TaskTargetArgs(TypedDict, total=False):
@@ -1108,8 +1109,8 @@ class InstanceTargetArgs(TypedDict, total=False):
 class TaskDefinitionArgs(TypedDict, total=False):
     """Give one of the two."""
 
-    app_task: Input[AppTaskArgs | None]
-    helm: Input[HelmTaskArgs | None]
+    app_task: AppTaskArgs | Later[Any] | None
+    helm: HelmTaskArgs | Later[Any] | None
 
 
 class AppTaskArgs(TypedDict, total=False):
@@ -1123,13 +1124,13 @@ class HelmTaskArgs(TypedDict, total=False):
     type: Input[str | None]
     """`Install`, `Upgrade`, which is the default, `Delete` or `Rollback`."""
     rollback_revision: Input[str | None]
-    release: Input[HelmTaskReleaseArgs | None]
+    release: HelmTaskReleaseArgs | Later[Any] | None
 
 
 class HelmTaskReleaseArgs(TypedDict, total=False):
     name: Input[str | None]
     namespace: Input[str | None]
-    config: Input[ReleaseConfigArgs | None]
+    config: ReleaseConfigArgs | Later[Any] | None
     labels: Input[Mapping[str, Input[str]] | None]
 
 
@@ -1141,7 +1142,7 @@ class AccessKeyScopeArgs(TypedDict, total=False):
     spaces: Input[Sequence[Input[ScopeSpaceArgs]] | None]
     virtual_clusters: Input[Sequence[Input[ScopeVirtualClusterArgs]] | None]
     clusters: Input[Sequence[Input[ScopeClusterArgs]] | None]
-    rules: Input[Sequence[Input[ScopeRuleArgs]] | None]
+    rules: Sequence[ScopeRuleArgs | Later[Any]] | Later[Sequence[Any] | None] | None
     allow_loft_cli: Input[bool | None]
 
 
@@ -1192,7 +1193,7 @@ class ScopeResourcesArgs(TypedDict, total=False):
 
 
 class AccessKeyArgs(TypedDict, total=False):
-    spec: Input[AccessKeySpecArgs | None]
+    spec: AccessKeySpecArgs | Later[Any] | None
 
 
 class AccessKeySpecArgs(TypedDict, total=False):
@@ -1206,7 +1207,7 @@ class AccessKeySpecArgs(TypedDict, total=False):
     groups: Input[Sequence[Input[str]] | None]
     key: Input[str | None]
     """Leave it out of an OwnedAccessKey: the platform makes one. Always kept secret."""
-    scope: Input[AccessKeyScopeArgs | None]
+    scope: AccessKeyScopeArgs | Later[Any] | None
     ttl: Input[int | None]
     """Seconds until the key expires."""
     ttl_after_last_activity: Input[bool | None]
