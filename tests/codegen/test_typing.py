@@ -54,6 +54,8 @@ argocd.Application(
 vcluster.NodeType("a", spec={"resources": {"cpu": 4, "memory": text}})
 vcluster.SpaceInstance("a", project="a", spec={"parameters": {"size": 3}})
 
+coco.CcRuntime("a", spec={"runtime_name": "kata", "config": text.apply(lambda _: config)})
+
 argocd.AppProject("a", spec={"source_repoes": words})  # wrong
 argocd.AppProject("a", spec={"destinations": [{"namespce": "a"}]})  # wrong
 argocd.AppProject("a", metadata={"lables": labels}, spec={})  # wrong
@@ -61,6 +63,7 @@ argocd.AppProject("a", spec={}, wiat=False)  # wrong
 argocd.Application("a", spec={"project": "a"})  # wrong
 vcluster.NodeType("a", spec={"provider_ref": 3})  # wrong
 vcluster.NodeType("a", spec={"provider": "a"})  # wrong
+vcluster.VirtualClusterTemplate("a", spec={"versions": [{"template": {"helm_relase": {}}}]})  # wrong
 coco.CcRuntime("a", spec={"runtime_name": "katta", "config": config})  # wrong
 coco.ConfidentialRuntime("a", tee="sev")  # wrong
 coco.ConfidentialRuntime("a", tee="snp", tolerations=[{"efect": "NoSchedule"}])  # wrong
@@ -76,7 +79,7 @@ def errors(tmp_path_factory):
     program.write_text(PROGRAM)
     # From the root, so that it shares the project's settings and its cache.
     command = [sys.executable, "-m", "mypy", program]
-    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
     assert result.returncode == 1, result.stdout + result.stderr
     return {
         int(number): text for number, text in re.findall(r"program\.py:(\d+): error: (.*)", result.stdout)

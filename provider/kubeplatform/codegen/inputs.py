@@ -19,6 +19,7 @@ from kubeplatform.model.shapes import (
     Scalar,
     Shape,
     fields_of,
+    models_in,
     reachable,
 )
 
@@ -29,14 +30,19 @@ _PREAMBLE = '''\
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Required, TypeAlias, TypedDict
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Required, TypeAlias, TypedDict, TypeVar
 
 if TYPE_CHECKING:
     import pulumi_kubernetes as k8s
     from pulumi import Input, Output
     {shared}
 '''
+_LATER = '''
+    _T = TypeVar("_T")
+    Later: TypeAlias = Output[_T] | Awaitable[_T]
+    """The rest of `Input`, for deep types. Naming such a type three times at each level of it would
+    make mypy take minutes to word one error."""'''
 
 
 def is_embedded(model: type[Model]) -> bool:
@@ -66,13 +72,14 @@ def embedded_inputs() -> str:
         "Typed inputs for the Kubernetes types that other kinds embed.\n\n"
         "`FooArgs` is a dictionary. `FooInput` is that, or the same type from pulumi-kubernetes.\n"
     )
-    return _module(_PREAMBLE.format(summary=summary, shared=""), embedded_models(), prefix="")
+    return _module(_PREAMBLE.format(summary=summary, shared=_LATER), embedded_models(), prefix="")
 
 
 def family_inputs(family: str) -> str:
     preamble = _PREAMBLE.format(
         summary=f"Typed inputs for the resources of `pulumi_kubeplatform.{family}`.",
-        shared="from pulumi_kubeplatform import inputs as embedded",
+        shared="from pulumi_kubeplatform import inputs as embedded\n"
+        "    from pulumi_kubeplatform.inputs import Later",
     )
     return _module(preamble, family_models(family), prefix="embedded.")
 
@@ -111,6 +118,9 @@ def _input(shape: Shape, prefix: str, or_else: str = "") -> str:
     plain = _plain(shape, prefix)
     if plain == "Any":
         return plain
+    if any(len(reachable([model])) > 1 for model in models_in(shape)):
+        outline = f"Sequence[Any]{or_else}" if isinstance(shape, ListOf) else "Any"
+        return f"{plain} | Later[{outline}]{or_else}"
     # What another resource produces is typed as any string, never as one of the choices.
     produced = f" | Output[{shape.type.__name__}]" if isinstance(shape, Scalar) and shape.choices else ""
     return f"Input[{plain}{or_else}]{produced}"

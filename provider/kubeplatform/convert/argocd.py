@@ -71,7 +71,7 @@ def secret_arguments(secret: Manifest, hidden: Collection[Path]) -> tuple[Manife
 def _texts(secret: Manifest) -> dict[str, str]:
     try:
         data = {key: b64decode(text, validate=True).decode() for key, text in secret.get("data", {}).items()}
-        texts = data | secret.get("stringData", {})
+        texts: dict[str, str] = data | secret.get("stringData", {})
     except (AttributeError, TypeError, ValueError) as error:
         raise Inexact from error
     if not all(isinstance(text, str) for text in texts.values()):
