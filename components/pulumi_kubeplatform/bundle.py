@@ -14,7 +14,7 @@ import pulumi
 from kubeplatform import files as manifest_files
 from kubeplatform.checks.secrets import secret_paths
 from kubeplatform.dynamic.bundle import BundleProvider
-from kubeplatform.dynamic.bundle_properties import ELSEWHERE, INPUTS, OUTPUTS, spec_inputs
+from kubeplatform.dynamic.bundle_properties import ELSEWHERE, INPUTS, OUTPUTS, run_inputs, spec_inputs
 from kubeplatform.families import kind_of
 from kubeplatform.lifecycle.bundle.state import APP_LABEL, Source, Spec
 from kubeplatform.lifecycle.session import RuleSets
@@ -192,7 +192,11 @@ class Bundle(PlatformResource):
             remove_added=self._settings.remove_added,
             delete_timeout=self._settings.delete_timeout,
         )
-        return {**spec_inputs(spec, name=self._bundle_name, **how), ELSEWHERE: "\n".join(self._elsewhere())}
+        return {
+            **spec_inputs(spec),
+            **run_inputs(self._bundle_name, spec, how),
+            ELSEWHERE: "\n".join(self._elsewhere()),
+        }
 
     def _elsewhere(self) -> Iterator[str]:
         for declaration in self._program.declarations:

@@ -103,7 +103,7 @@ def test_a_crd_and_its_objects_come_and_go_in_order(bundle, proxy, cluster):
     assert order.index("w") > max(order.index("c"), order.index(f"widgets.{group}"))
     assert cluster.get(Ref.of(gadget))
 
-    with pytest.raises(PlatformError, match=r"deleting it would delete Widget .*/w, which has not"):
+    with pytest.raises(PlatformError, match=r"deleting it would delete Widget .*/w, which is to stay"):
         bundle.up(widget)
     destroy(bundle.session, bundle.state)
     order = written(proxy, "DELETE")
@@ -241,6 +241,76 @@ def test_an_object_that_moves_to_another_bundle_is_never_deleted(bundle, live, r
     Deployer(bundle.session.client, bundle.namespace, bundle.claimant).up(moving)
     destroy(bundle.session, bundle.state)
     assert live(moving)["metadata"]["uid"] == uid
+
+
+def test_a_move_that_is_reverted_takes_the_object_back(bundle, live, ref):
+    moving = config_map("moving")
+    bundle.up(moving, config_map("c"))
+    bundle.up(config_map("c"), elsewhere={ref(moving).key})
+    other = Deployer(bundle.session.client, bundle.namespace, bundle.claimant)
+    other.up(moving)
+    bundle.up(moving, config_map("c"))
+    destroy(other.session, other.state)
+    assert live(moving)
+
+
+def test_a_rename_that_is_reverted_keeps_every_object_and_never_writes_a_skipped_one(
+    bundle, cluster, live, ref
+):
+    objects = [config_map("c"), config_map("seed", {"update-strategy": "skip"})]
+    bundle.up(*objects)
+    cluster.patch(ref(objects[1]), {"data": {"a": "grown"}}, manager="someone")
+    renamed = Deployer(bundle.session.client, bundle.namespace, bundle.claimant)
+    renamed.up(*objects)
+    assert renamed.names == ["c", "seed"]
+
+    Plan(bundle.session, bundle.spec(objects), bundle.state).guard_what_stays()
+    destroy(bundle.session, renamed.state)
+    assert [live(one)["data"] for one in objects] == [{"a": "1"}, {"a": "grown"}]
+    destroy(bundle.session, bundle.state)
+    assert not any(map(live, objects))
+
+
+def test_cancelling_stops_a_destroy(bundle, proxy):
+    bundle.up(*(config_map(f"c{n}") for n in range(40)))
+    # Never fires: the test only needs to hear of the first delete.
+    proxy.inject(status(500), method="DELETE", when=lambda _: bundle.session.cancelled.set())
+    with pytest.raises(PlatformError, match="cancelled"):
+        destroy(bundle.session, bundle.state)
+    assert 0 < len(written(proxy, "DELETE")) <= 8
+
+
+@pytest.mark.parametrize("inhabitant", ["orphaned", "moved", "another resource's"])
+def test_a_namespace_is_not_pruned_with_objects_that_are_to_stay(bundle, inhabitant):
+    home = unique()
+    notes = {"delete-strategy": "orphan"} if inhabitant == "orphaned" else None
+    inside = with_metadata(config_map("inside", notes), namespace=home)
+    bundle.up(make("v1", "Namespace", home), *([] if inhabitant == "another resource's" else [inside]))
+    with pytest.raises(PlatformError, match=f"would delete ConfigMap {home}/inside"):
+        bundle.up(config_map("c"), elsewhere=() if notes else {Ref.of(inside).key})
+
+
+def test_a_skipped_object_that_failed_is_waited_for_again(bundle):
+    web = deployment("web", {"update-strategy": "skip", FAIL: "no image"})
+    bundle.up(web, fails=True)
+    assert "? Deployment web (is not updated, and is waited for again)" in bundle.preview(web)
+    assert "no image" in bundle.up(web, fails=True)
+
+
+def test_a_replacement_that_admission_refuses_deletes_nothing(bundle, proxy, live):
+    strategy = {"update-strategy": "always-replace"}
+    bundle.up(config_map("c", strategy))
+    proxy.inject(status(403, message="denied by policy"), method="PATCH", times=ALWAYS)
+    assert "denied by policy" in bundle.up(config_map("c", strategy, a="2"), fails=True)
+    assert live(config_map("c"))["data"] == {"a": "1"}
+
+
+def test_an_object_that_is_never_updated_can_still_become_an_orphan(bundle, live):
+    bundle.up(config_map("seed", {"update-strategy": "skip"}))
+    bundle.up(config_map("seed", {"update-strategy": "skip", "delete-strategy": "orphan"}))
+    assert bundle.preview(config_map("c"))[0] == "1 to create, 1 to orphan"
+    destroy(bundle.session, bundle.state)
+    assert live(config_map("seed"))
 
 
 def test_an_object_made_again_by_someone_else_is_not_pruned(bundle, cluster, plant, live, ref):

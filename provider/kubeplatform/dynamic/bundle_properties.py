@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from kubeplatform.dynamic import wire
-from kubeplatform.dynamic.base import RUN
+from kubeplatform.dynamic.base import RUN, Run
 from kubeplatform.dynamic.properties import RECORD
 from kubeplatform.lifecycle.bundle.state import Source, Spec, State
 from kubeplatform.model.redaction import MASK
@@ -17,15 +17,16 @@ from kubeplatform.model.values import Path, dig, format_path, has_unknown, repla
 
 ELSEWHERE = "__elsewhere"
 """The input that only `check` sees: the keys of the objects that other resources declare."""
+NAME = "__name"
 SETTINGS = ("rules", "namespace", "scope_labels", "remove_added", "delete_timeout")
-INPUTS = ("objects", "secrets", *SETTINGS, RUN, ELSEWHERE)
+INPUTS = ("objects", "secrets", *SETTINGS, NAME, RUN, ELSEWHERE)
 OUTPUTS = ("label", "members", "touches")
 
 _NOT_KNOWN = "[unknown]"
 _DEFAULTS = Spec()
 
 
-def spec_inputs(spec: Spec, **how: Any) -> dict[str, Any]:
+def spec_inputs(spec: Spec) -> dict[str, Any]:
     """Manifests may hold UNKNOWN. Settings at their defaults are left out."""
     objects, secrets = {}, {}
     for name, source in spec.sources.items():
@@ -39,19 +40,28 @@ def spec_inputs(spec: Spec, **how: Any) -> dict[str, Any]:
         objects[name] = json.dumps(shown, sort_keys=True, separators=(",", ":"), default=lambda _: _NOT_KNOWN)
         if hidden:
             secrets[name] = hidden
-    incomplete = [name for name, source in spec.sources.items() if source.incomplete]
-    run = {key: value for key, value in {**how, "incomplete": incomplete}.items() if value}
     settings = {
         name: wire.encode(value)
         for name in SETTINGS
         if (value := getattr(spec, name)) != getattr(_DEFAULTS, name) and value != []
     }
-    return {"objects": objects, **({"secrets": secrets} if secrets else {}), **settings, RUN: json.dumps(run)}
+    return {"objects": objects, **({"secrets": secrets} if secrets else {}), **settings}
 
 
-def read_inputs(inputs: Mapping[str, Any]) -> tuple[Spec, dict[str, Any]]:
-    """The declaration, and the settings of this run."""
-    run = json.loads(inputs.get(RUN, "{}"))
+def run_inputs(name: str, spec: Spec, how: Mapping[str, Any]) -> dict[str, str]:
+    incomplete = [shown for shown, source in spec.sources.items() if source.incomplete]
+    return {
+        NAME: name,
+        RUN: json.dumps({key: value for key, value in {**how, "incomplete": incomplete}.items() if value}),
+    }
+
+
+def run_key(inputs: Mapping[str, Any]) -> str:
+    """Tells a program's bundles apart, also those of one name in different components."""
+    return "\n".join([inputs.get(NAME, ""), inputs.get("namespace", ""), *sorted(inputs.get("objects", {}))])
+
+
+def read_inputs(inputs: Mapping[str, Any], run: Run) -> Spec:
     incomplete, secrets = set(run.get("incomplete", ())), inputs.get("secrets", {})
     sources = {}
     for name, text in sorted(inputs.get("objects", {}).items()):
@@ -64,7 +74,7 @@ def read_inputs(inputs: Mapping[str, Any]) -> tuple[Spec, dict[str, Any]]:
         if name in incomplete:
             sources[name] = Source(_known(manifest), paths, incomplete=True)
     settings = wire.decode({name: inputs[name] for name in SETTINGS if name in inputs})
-    return Spec(sources=sources, **settings), run
+    return Spec(sources=sources, **settings)
 
 
 def outputs(state: State) -> dict[str, Any]:

@@ -26,7 +26,8 @@ from kubeplatform.lifecycle.session import Session
 from kubeplatform.lifecycle.waiting import await_ready
 from kubeplatform.lifecycle.writing import Written, write
 from kubeplatform.model.errors import ApiError, Denied, PlatformError
-from kubeplatform.model.values import Manifest
+from kubeplatform.model.kind import Observation
+from kubeplatform.model.values import Manifest, NotKnownYet
 from kubeplatform.rules import annotations
 from kubeplatform.rules.language import PREFIX
 
@@ -94,7 +95,7 @@ def _trespasses(plan: Plan, survey: Survey, claimant: Claimant) -> Iterator[str]
         live = survey.live.get(step.ref.key)
         if not live or in_stack(live, claimant) or live["metadata"].get("deletionTimestamp"):
             continue
-        if not strategies.holds(step.record, live) and not strategies.is_skipped(step, claimant, live):
+        if not strategies.holds(step.record, live) and not strategies.is_skipped(step):
             try:
                 require_consent(live, strategies.claimant_for(step, claimant))
             except PlatformError as refusal:
@@ -128,36 +129,53 @@ class _Work:
         # An object stays on the books until the resource that it has moved to has really taken it.
         for record in plan.moved:
             if (live := survey.live.get(record.ref.key)) and strategies.holds(settled(record, live), live):
-                self.records[record.ref.key] = record
+                self.records[record.ref.key] = replace(record, pending=f"{record.ref} was passed on")
 
     def begin(self, step: Step) -> Wait | None:
-        if step.action == "upsert":
-            return self._upsert(step)
-        left = _countdown(self._timeout if step.action == "await" else self._plan.spec.delete_timeout)
-        finish = self._await_existence if step.action == "await" else self._delete
-        return lambda _: finish(step, left())
+        if step.action == "await":
+            left = _countdown(self._timeout)
+            return lambda _: self._await_existence(step, left())
+        return self._upsert(step) if step.action == "upsert" else self._delete(step)
 
     def _upsert(self, step: Step) -> Wait | None:
-        key = step.ref.key
-        live = self._live.pop(key, None)
+        live = self._live.pop(step.ref.key, None)
         step = replace(step, record=settled(step.record, live))
-        claimant = strategies.claimant_for(step, self._claimant)
         target = self._plan.target(step, live)
-        if live and (strategies.is_skipped(step, claimant, live) or strategies.is_waved_off(target, live)):
-            if step.record and strategies.holds(step.record, live):
-                self.records[key] = replace(step.record, desired=target.desired, observed=None, pending="")
-                return None
-            if not in_stack(live, claimant):
-                self.records.pop(key, None)
-                self.seen.add(key)
-                return None
+        if live and (strategies.is_skipped(step) or strategies.is_waved_off(target, live)):
+            return self._leave_alone(step, target, live)
         if live and self._needs_replacing(step, target, live):
             delete(self._session, strategies.as_record(step, target, live), live)
-            self.records.pop(key, None)
+            self.records.pop(step.ref.key, None)
             step, live = replace(step, record=None), None
             target = self._plan.target(step, None)
+        return self._then_wait(
+            step, self._write(step, target, strategies.claimant_for(step, self._claimant), live)
+        )
 
-        written = self._write(step, target, claimant, live)
+    def _leave_alone(self, step: Step, target: Target, live: Manifest) -> Wait | None:
+        """Its content is not written. If it is this stack's, it is still claimed and must be ready."""
+        client, record, claim = self._session.client, step.record, self._plan.state.claim
+        if record and strategies.holds(record, live):
+            unfinished = bool(record.pending)
+            record = replace(record, desired=target.desired, observed=None, pending="")
+        elif in_stack(live, self._claimant):
+            unfinished = True
+            marks = {"uid": live["metadata"]["uid"], "annotations": {CLAIM_ANNOTATION: claim}}
+            record = replace(
+                strategies.as_record(step, target, live),
+                claim=claim,
+                owner=self._claimant.label,
+                cluster=client.identity(step.ref.namespace),
+            )
+            live = client.patch(step.ref, {"metadata": marks})
+        else:
+            self.records.pop(step.ref.key, None)
+            self.seen.add(step.ref.key)
+            return None
+        seen = Observation(live, target.manifest, client, memo=record.memo)
+        return self._then_wait(step, Written(record, target, seen, unfinished))
+
+    def _then_wait(self, step: Step, written: Written) -> Wait | None:
         record = self._remember(step, written.record)
         if record.pending:
             raise PlatformError(record.pending)
@@ -179,7 +197,15 @@ class _Work:
         always = strategies.always_replaced(step, target, live)
         if not always and step.annotation(annotations.UPDATE_STRATEGY) != "fallback-on-replace":
             return False
-        return bool(strategies.immutable_fields(self._session, step, target, live)) or always
+        try:
+            return (
+                bool(strategies.immutable_fields(self._session, step, target, live, before_delete=True))
+                or always
+            )
+        except NotKnownYet as reason:
+            raise PlatformError(
+                f"{step.ref} is replaced only after {reason}. See to that, and run again."
+            ) from reason
 
     def _write(self, step: Step, target: Target, claimant: Claimant, live: Manifest | None) -> Written:
         claim, marks = self._plan.state.claim, self._session.client.identity(step.ref.namespace)
@@ -229,16 +255,28 @@ class _Work:
                     )
         self.seen.add(step.ref.key)
 
-    def _delete(self, step: Step, timeout: float) -> None:
+    def _delete(self, step: Step) -> Wait | None:
+        session = self._session
         # Read now, not with the others: it may have changed hands while the upserts ran.
-        live = self._session.client.get(step.ref)
+        live = session.client.get(step.ref)
         record = settled(step.record, live)
-        if record and live and strategies.holds(record, live) and is_orphaned(live):
+        held = bool(live and strategies.holds(record, live))
+        if live and held and (is_orphaned(live) or is_orphaned(step.source.manifest)):
             self._orphan(step, live)
         elif record:
-            record = replace(record, desired=replace(record.desired, delete_timeout=timeout))
-            delete(self._session, record, live, wait=step.annotation(annotations.DISABLE_WAIT) is None)
+            delete(session, record, live, wait=False)
+            going = (held or live is None) and session.still_declared.get(record.uid) in (None, record.claim)
+            if going and step.annotation(annotations.DISABLE_WAIT) is None:
+                left = _countdown(record.desired.delete_timeout)
+                return lambda _: self._await_deletion(record, left())
         del self.records[step.ref.key]
+        return None
+
+    def _await_deletion(self, record: Record, timeout: float) -> None:
+        live = self._session.client.get(record.ref)
+        bounded = replace(record, desired=replace(record.desired, delete_timeout=timeout))
+        delete(self._session, bounded, live if live and strategies.holds(record, live) else None)
+        del self.records[record.ref.key]
 
     def _orphan(self, step: Step, live: Manifest) -> None:
         metadata = {

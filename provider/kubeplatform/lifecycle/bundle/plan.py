@@ -103,6 +103,13 @@ class Plan:
         desired = self.desired(step.source, live)
         return Target(desired, step.ref, self.session.rules.of(desired.kind, ()))
 
+    def guard_what_stays(self) -> None:
+        """Have no other resource of this run delete what the bundle declares."""
+        upserted = (step.record for step in self.steps if step.action != "delete")
+        for record in (*self.kept.values(), *upserted):
+            if record and record.uid:
+                self.session.keep(record)
+
     def inherit_label(self, found: Iterable[Manifest]) -> None:
         """A new bundle that takes over another's objects takes its label too, since selectors hold it."""
         labels = Counter(filter(None, (dig(live, "metadata", "labels", APP_LABEL) for live in found)))
@@ -152,7 +159,8 @@ class Plan:
             self.steps += self._awaited_before
             self.steps += (deletion(record, self.spec) for record in (*leaving, *surplus))
         if leaving and not self.unplaced:
-            _refuse_cascades(leaving, resolved.manifests)
+            staying = [*declared, *(record.ref.key for record in self.moved), *elsewhere]
+            _refuse_cascades(leaving, staying)
 
     def _consider(self, step: Step, name: str) -> None:
         key, record = step.ref.key, step.record
@@ -161,9 +169,10 @@ class Plan:
         exists = (record and record.uid) or (
             (skipped or annotations.EXISTS in notes) and key in self._seen_before
         )
-        if annotations.NOOP in notes or (exists and (skipped or annotations.EXISTS in notes)):
+        done = skipped and not (record and record.pending)
+        if annotations.NOOP in notes or (exists and (done or annotations.EXISTS in notes)):
             if record:
-                self.kept[key] = record
+                self.kept[key] = _with_delete_strategy(record, step.source.manifest)
             elif exists:
                 self.seen.append(key)
             if exists and annotations.EXISTS in notes:
@@ -233,12 +242,15 @@ def _change(step: Step) -> Change:
     return Change(operation, manifest, [*supplied, _EVERY_CHANGE], wishes)
 
 
-def _refuse_cascades(leaving: Collection[Record], staying: Collection[Manifest]) -> None:
-    """Deleting a namespace or a CRD would take objects with it that the bundle still declares."""
-    by_namespace = {one["metadata"].get("namespace"): one for one in staying}
-    by_type = {type_of(one): one for one in staying}
+def _refuse_cascades(leaving: Collection[Record], staying: Iterable[str]) -> None:
+    """Deleting a namespace or a CRD would take objects with it that are to stay, given by their keys."""
+    orphans = [record.ref.key for record in leaving if is_orphaned(record.desired.manifest)]
+    by_namespace, by_type = {}, {}
+    for key in filter(None, (*staying, *orphans)):
+        group, kind, namespace, name = key.split("/", 3)
+        by_namespace[namespace] = by_type[group, kind] = Ref("", kind, name, namespace)
 
-    def victims(manifest: Manifest) -> Iterator[Manifest | None]:
+    def victims(manifest: Manifest) -> Iterator[Ref | None]:
         if type_of(manifest) == ("", "Namespace"):
             yield by_namespace.get(manifest["metadata"]["name"])
         elif type_of(manifest) == CRD:
@@ -248,7 +260,15 @@ def _refuse_cascades(leaving: Collection[Record], staying: Collection[Manifest])
         victim = next(filter(None, victims(record.desired.manifest)), None)
         if victim and not is_orphaned(record.desired.manifest):
             raise PlatformError(
-                f"{record.ref} has left the bundle, and deleting it would delete {Ref.of(victim)}, which has "
-                "not. Put it back, or first deploy it with the annotation "
+                f"{record.ref} has left the bundle, and deleting it would delete {victim}, which is to "
+                "stay. Put it back, or first deploy it with the annotation "
                 f"{annotations.DELETE_STRATEGY}: orphan."
             )
+
+
+def _with_delete_strategy(record: Record, declared: Manifest) -> Record:
+    """An object that is never updated would otherwise not learn that it is to be orphaned."""
+    if not is_orphaned(declared):
+        return record
+    manifest = with_metadata(record.desired.manifest, annotations={annotations.DELETE_STRATEGY: "orphan"})
+    return replace(record, desired=replace(record.desired, manifest=manifest))

@@ -59,6 +59,11 @@ class Forecast:
         for verb, step in verbs:
             lines.append(f"  {_SIGNS[verb]} {step.ref}{self._remark(verb, step)}")
             lines += (f"      {line}" for line in self._fields(step))
+        lines += (
+            f"  ? {step.ref} (is not updated, and is waited for again)"
+            for step in self._plan.steps
+            if step.ref.key in self._left_alone and step.record and step.record.pending
+        )
         lines += (f"  > {record.ref} (passes to another resource)" for record in self._plan.moved)
         lines += (f"  ? {name} (its name is not known yet)" for name in self._plan.unplaced)
         return lines
@@ -92,7 +97,7 @@ class Forecast:
             if dry_run:
                 planning.dry_run(session, target, None, None, strict=strict)
             return
-        if strategies.is_skipped(step, claimant, live) or strategies.is_waved_off(target, live):
+        if strategies.is_skipped(step) or strategies.is_waved_off(target, live):
             self._left_alone.add(key)
             return
         if not strategies.holds(step.record, live):
@@ -104,7 +109,10 @@ class Forecast:
             self._require_replaceable(step, planning.replacement(session, step.record, target.desired).fields)
         if dry_run:
             self._require_replaceable(
-                step, strategies.immutable_fields(session, step, target, live, strict=strict)
+                step,
+                strategies.immutable_fields(
+                    session, step, target, live, strict=strict, before_delete=key in self._replaced
+                ),
             )
 
     def _require_replaceable(self, step: Step, fields: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kubeplatform.lifecycle import planning
 from kubeplatform.lifecycle.bodies import Target
 from kubeplatform.lifecycle.bundle.plan import Step
-from kubeplatform.lifecycle.ownership import Claimant, claim_on, in_stack, is_held
+from kubeplatform.lifecycle.ownership import Claimant, claim_on, is_held
 from kubeplatform.lifecycle.records import Record
 from kubeplatform.lifecycle.session import Session
 from kubeplatform.model.values import Manifest
@@ -28,10 +28,8 @@ def holds(record: Record | None, live: Manifest) -> bool:
     return bool(record and is_held(live, record.uid, record.claim))
 
 
-def is_skipped(step: Step, claimant: Claimant, live: Manifest) -> bool:
-    """An object that an interrupted run wrote is written once more, or state would never have it."""
-    ours = in_stack(live, claimant) or holds(step.record, live)
-    return step.annotation(annotations.UPDATE_STRATEGY) == "skip" and not ours
+def is_skipped(step: Step) -> bool:
+    return step.annotation(annotations.UPDATE_STRATEGY) == "skip"
 
 
 def is_waved_off(target: Target, live: Manifest) -> bool:
@@ -63,9 +61,9 @@ def as_record(step: Step, target: Target, live: Manifest) -> Record:
 
 
 def immutable_fields(
-    session: Session, step: Step, target: Target, live: Manifest, *, strict: bool = True
+    session: Session, step: Step, target: Target, live: Manifest, *, strict: bool = True, before_delete: bool
 ) -> Sequence[str]:
     """Raises if the server has any other objection, so that a bad manifest never costs the old object."""
     record = as_record(step, target, live)
-    found = planning.dry_run(session, target, live, record, strict=strict)
+    found = planning.dry_run(session, target, live, record, strict=strict, before_delete=before_delete)
     return found or planning.replacement(session, record, target.desired).fields
