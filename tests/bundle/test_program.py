@@ -49,7 +49,7 @@ def secrets(new_stack, cluster, module_namespace):
     stack = new_stack(HEAD + SECRETS.format(ns=module_namespace, n=1))
     stack.write(files=secret_files(1))
     story = SimpleNamespace(stack=stack, ref=ref, first=stack.preview(), states=[])
-    stack.up()
+    stack.up(quiet=False)
     story.states.append(stack.state_text)
 
     cluster.patch(ref("mixed"), {"data": {"colour": "grey", "token": "planted-by-hand"}}, manager="someone")
