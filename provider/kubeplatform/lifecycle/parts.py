@@ -234,7 +234,7 @@ def _by_whom(part: Part, host: Manifest, key: str) -> str:
 
 
 def _merge_patch(old: Manifest, new: Manifest) -> Manifest:
-    patch = {}
+    patch: Manifest = {}
     for key in {**old, **new}:
         before, after = old.get(key), new.get(key)
         if isinstance(after, dict) and isinstance(before, dict | None):

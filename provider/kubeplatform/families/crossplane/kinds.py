@@ -32,7 +32,7 @@ DEFINITION = Kind(
     supplies=links.defined_kinds,
     immutable=(("spec", "group"), ("spec", "names")),
     replacements=changed_scope,
-    replacement_warning="Crossplane deletes every composite of this kind, and all that they have composed",
+    replacement_warning="Crossplane deletes every composite of this kind, and all that they have composed.",
     readiness=readiness.definition,
     status=readiness.definition_status,
 )
@@ -98,7 +98,7 @@ OPERATION = Kind(
     needs=links.pipeline_needs,
     # The server would take an edit, but Crossplane never looks at a finished Operation again.
     immutable=(("spec", "pipeline"), ("spec", "retryLimit")),
-    replacement_warning="the Operation runs again",
+    replacement_warning="The Operation runs again.",
     readiness=readiness.operation,
     status=readiness.operation_status,
 )
@@ -137,7 +137,7 @@ COMPOSITE = Kind(
     custom=False,
     checks=(composites.composite_fits, composites.composite_choice, preview_composite),
     needs=links.machinery,
-    replacement_warning="Crossplane deletes all that it has composed",
+    replacement_warning="Crossplane deletes all that it has composed.",
     readiness=readiness.composite,
     removal=readiness.composed_gone,
     status=readiness.composite_status,
