@@ -242,3 +242,10 @@ def test_a_project_keeps_what_argo_cd_wrote_into_it():
         syncWindows=[{**FREEZE, "timeZone": "UTC"}],
     )
     assert desired == untouched
+
+
+def test_waiting_applications_share_their_reads_of_the_project():
+    cluster, app = Listing(project()), live("OutOfSync")
+    states = {APPLICATION.readiness(Observation(app, app, cluster)).state for _ in range(100)}
+    assert states == {"waiting"}
+    assert cluster.requests < 20

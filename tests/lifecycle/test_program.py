@@ -55,6 +55,16 @@ def test_a_later_resource_goes_first_even_with_computed_inputs():
     assert order(run('config_map("a"); namespace(foreign("f").value)')) == ["f", "shop", "a"]
 
 
+@pytest.mark.parametrize("form", ["{}", "[{}]", "[later({})]", "later([{}])"])
+def test_depends_on_is_kept_in_every_form(form):
+    text = f"""
+        later = pulumi.Output.from_input
+        slow = foreign("slow", asyncio.sleep(0.5))
+        config_map("a", opts=ResourceOptions(depends_on={form.format("slow")}))
+    """
+    assert order(run(text)) == ["slow", "a"]
+
+
 def test_an_explicit_edge_wins_over_an_implied_one():
     output = run('a = config_map("a"); namespace(a.name)')
     assert order(output) == ["a", "shop"]

@@ -67,6 +67,7 @@ class ManagedObject(PlatformResource, Generic[StatusT]):
         """`body` is the top-level fields, or with no kind a manifest. `check_options` are not stored."""
         kind = self._kind
         keys = dict.fromkeys(("apiVersion", "kind", "metadata", *body)) if kind else [WHOLE]
+        in_use = {"options": options, "delete_timeout": opts and opts.custom_timeouts, **common}
         self._default_name = resource_name
         super().__init__(
             f"dynamic/{kind.name if kind else 'kubeplatform:Object'}",
@@ -74,8 +75,8 @@ class ManagedObject(PlatformResource, Generic[StatusT]):
             ObjectProvider,
             opts,
             inputs={"body": body, "options": options or {}, "check_options": check_options or {}},
-            properties=[*keys, *SETTINGS, RUN],
-            outputs=OUTPUTS,
+            properties=[*keys, *(name for name in SETTINGS if in_use.get(name)), RUN],
+            outputs=[name for name in OUTPUTS if name != "secrets" or (kind and kind.secret_outputs)],
             common=common,
         )
         self._stored_options = frozenset(options or ())

@@ -91,20 +91,23 @@ class PlatformResource(pulumi.CustomResource):
         self._inputs = Resolution(inputs)
         self._declaration = Declaration(self, self._label, self._platform, self._inputs, self._subjects, opts)
         self._prepared = asyncio.ensure_future(self._prepare(self._program.admit(self._declaration)))
+        # Pulumi spends about as much on an empty property as on a full one, so each run has only its own.
+        if pulumi.runtime.is_dry_run():
+            properties = [*properties, PREVIEW]
+        else:
+            outputs = [*outputs, "pending", ATTEMPT]
         props = {
-            **dict.fromkeys((*outputs, "pending", ATTEMPT)),
-            **{key: Later(partial(self._property, key)) for key in (*properties, PREVIEW)},
+            **dict.fromkeys(outputs),
+            **{key: Later(partial(self._property, key)) for key in properties},
             PROVIDER_KEY: _pickled(implementation),
         }
-        ordered = pulumi.ResourceOptions(provider=self._platform, depends_on=self._output(self._dependencies))
-        super().__init__(
-            f"pulumi-python:{token}", resource_name, props, pulumi.ResourceOptions.merge(opts, ordered)
-        )
-        self._stored: dict[str, pulumi.Output[Any]] = {
-            key: self.__dict__.pop(key) for key in (*outputs, "pending", ATTEMPT)
-        }
+        ordered = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(provider=self._platform))
+        ordered.depends_on = pulumi.Output(set(), Later(self._dependencies), Later(_known))
+        super().__init__(f"pulumi-python:{token}", resource_name, props, ordered)
+        self._stored: dict[str, pulumi.Output[Any]] = {key: self.__dict__.pop(key) for key in outputs}
         # Whatever depends on a resource awaits its URN, so failing that holds back just its dependants.
-        self.__dict__["urn"] = self.urn.apply(self._unless_pending)
+        if "pending" in self._stored:
+            self.__dict__["urn"] = self.urn.apply(self._unless_pending)
 
     def _subjects(self, inputs: Any, secret_paths: list[Path]) -> Sequence[Subject]:
         """The objects declared, from a snapshot of the inputs. May raise a `PlatformError`."""
@@ -171,11 +174,11 @@ class PlatformResource(pulumi.CustomResource):
     async def _dependencies(self) -> list[pulumi.Resource]:
         """Not tied to any property, so that replacing one resource never replaces those that name it."""
         await self._prepared
-        return [*self._inputs.resources, *(other.resource for other in self._declaration.after)]
-
-    @staticmethod
-    def _output(start: Any) -> pulumi.Output[Any]:
-        return pulumi.Output.from_input(None).apply(lambda _: Later(start))
+        given: Any = self._declaration.opts.depends_on
+        if not isinstance(given, pulumi.Resource | Sequence | None):
+            given = await pulumi.Output.from_input(given).future()
+        listed = [given] if isinstance(given, pulumi.Resource) else given or ()
+        return [*listed, *self._inputs.resources, *(other.resource for other in self._declaration.after)]
 
     async def _unless_pending(self, urn: str) -> str:
         """A create that raises is not recorded, so the provider reports a failed wait as an output."""
@@ -187,6 +190,10 @@ class PlatformResource(pulumi.CustomResource):
             await self._program.hold_back(self._declaration)
         self._program.finish(self._declaration)
         return urn
+
+
+async def _known() -> bool:
+    return True
 
 
 @cache

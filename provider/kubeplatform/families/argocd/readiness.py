@@ -4,7 +4,9 @@ Argo CD has no `observedGeneration`: just after a change, Synced and Healthy des
 So each stage below first proves that the part of the status which it reads is about the new one.
 """
 
+import time
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from kubeplatform.families.argocd import names, windows
@@ -12,6 +14,7 @@ from kubeplatform.families.argocd.installation import installation_of, project_o
 from kubeplatform.families.argocd.specs import is_automated, records_sources, same
 from kubeplatform.families.argocd.syncing import compared_since, is_busy, run_of
 from kubeplatform.families.argocd.syntax.scalars import parse_bool
+from kubeplatform.model.cluster import Cluster
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Observation
 from kubeplatform.model.readiness import Readiness
@@ -22,6 +25,7 @@ from kubeplatform.model.values import Manifest, NotKnownYet, dig
 SETTLING_SECONDS = 10.0
 # How long a controller gets to write any status before its settings are suspected.
 SILENCE_SECONDS = 20.0
+_SHARED_SECONDS = 5
 
 _REFUSALS = ("InvalidSpecError", "UnknownError")
 
@@ -208,7 +212,20 @@ def _out_of_sync(live: Manifest) -> str:
 
 def _closed_window(seen: Observation, *, manual: bool = False) -> str | None:
     """The controller sets no condition for a closed window, so the project has to be read."""
-    inventory = Inventory(connect=lambda: seen.cluster)
+    # Every waiting Application asks each second, so they share a read. A closed window ends the wait,
+    # so that answer is confirmed by a read of its own.
+    shared = _shared_inventory(seen.cluster, int(time.monotonic() // _SHARED_SECONDS))
+    if _why_closed(seen, shared, manual) is None:
+        return None
+    return _why_closed(seen, Inventory(connect=lambda: seen.cluster), manual)
+
+
+@lru_cache(maxsize=4)
+def _shared_inventory(cluster: Cluster, _period: int) -> Inventory:
+    return Inventory(connect=lambda: cluster)
+
+
+def _why_closed(seen: Observation, inventory: Inventory, manual: bool) -> str | None:
     try:
         manifest = project_of(seen.live, inventory)
         if manifest is None:
