@@ -48,7 +48,7 @@ pythonic: $(PYTHONIC)/.installed
 
 $(PYTHONIC)/.installed: examples/crossplane/function-requirements.txt | $(BIN)/python
 	$(BIN)/python -m venv $(PYTHONIC)
-	$(PYTHONIC)/bin/python -m pip install --quiet --requirement $<
+	$(PYTHONIC)/bin/python -m pip install --quiet --no-deps --requirement $<
 	@touch $@
 
 $(BIN)/python:
