@@ -48,7 +48,7 @@ pythonic: $(PYTHONIC)/.installed
 
 $(PYTHONIC)/.installed: examples/crossplane/function-requirements.txt | $(BIN)/python
 	$(BIN)/python -m venv $(PYTHONIC)
-	$(PYTHONIC)/bin/python -m pip install --quiet --no-deps --requirement $<
+	$(PYTHONIC)/bin/python -m pip install --quiet --requirement $<
 	@touch $@
 
 $(BIN)/python:
@@ -59,7 +59,7 @@ $(BIN)/python:
 define install
 	@echo "Installing $(1) into $(VENV). This takes a minute or two."
 	@$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '$(1)'
-	@$(BIN)/python -m compileall -qq -j0 $(VENV)/lib provider components
+	@$(BIN)/python -W ignore -m compileall -qq -j0 $(VENV)/lib provider components
 	@touch $@
 endef
 
