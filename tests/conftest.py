@@ -7,7 +7,7 @@ import pytest
 pytest.register_assert_rewrite("tests.harness")
 
 from tests.harness import Stack, create_namespace  # noqa: E402
-from tests.harness.environment import isolate, pulumi_variables  # noqa: E402
+from tests.harness.environment import isolate, pulumi_variables, warm_interpreter  # noqa: E402
 
 isolate()
 
@@ -85,7 +85,8 @@ def new_sandbox(module_cleanup):
 
 @pytest.fixture(scope="session")
 def pulumi_env(tmp_path_factory):
-    return pulumi_variables(tmp_path_factory.mktemp("pulumi"))
+    with warm_interpreter() as warm:
+        yield pulumi_variables(tmp_path_factory.mktemp("pulumi")) | warm
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,11 @@
 """The engine's rules beyond the conformance cases, through the protocol."""
 
+import json
+import subprocess
+import sys
 from functools import reduce
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from google.protobuf import descriptor_pool
@@ -9,11 +13,9 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 
 from kubeplatform.render import protocol
 from kubeplatform.render.composed import KEY_ANNOTATION, generated_name, placeholder_uid
-from kubeplatform.render.composite import as_stored, reconcile
 from kubeplatform.render.messages import RenderRequest, RunFunctionRequest
 from kubeplatform.render.objects import RenderError, condition_of
 from kubeplatform.render.operation import watch_operation
-from kubeplatform.render.pipeline import Pipeline
 from kubeplatform.render.sources import MemorySource, find_schema
 from tests.crossplane.functions import FunctionServer, dead_address, desiring, scripted
 from tests.crossplane.manifests import composition, config_map, manifest, operation, step, xrd
@@ -164,11 +166,17 @@ def test_errors_name_their_cause(given, response, said):
         render(response, **given)
 
 
-def test_an_object_that_is_too_deep_for_protobuf_is_refused():
+def test_an_object_that_is_too_deep_for_protobuf_is_refused(tmp_path):
+    # In a process of its own, since importing pulumi lifts protobuf's limit.
     deep = reduce(lambda inner, _: {"a": inner}, range(40), {})
-    stored = as_stored({**APP, "spec": deep}, (), legacy=False)
-    with pytest.raises(RenderError, match="nested more than 30 levels"):
-        reconcile(stored, STANDARD, Pipeline(None, MemorySource()), legacy=False)
+    for name, manifest in {"xr": {**APP, "spec": deep}, "composition": STANDARD}.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(manifest))
+    command = [Path(sys.executable).with_name("kubeplatform"), "render", "xr.json", "composition.json"]
+    done = subprocess.run(
+        [*command, "--function=fn=127.0.0.1:1"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "nested more than 30 levels" in done.stderr
 
 
 def test_rbac_names_may_hold_colons():

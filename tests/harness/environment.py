@@ -2,9 +2,15 @@
 
 import os
 import shutil
+import socket
+import subprocess
 import sys
+import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
+_HERE = Path(__file__).parent
+_STARTUP = _HERE / "startup"
 _FOREIGN = ("AWS_", "KUBERNETES_", "PULUMI_")
 
 
@@ -28,16 +34,26 @@ def isolate():
         os.environ["PATH"] = os.pathsep.join([str(Path(chosen).absolute().parent), os.environ["PATH"]])
 
 
+@contextmanager
+def warm_interpreter():
+    """The variables that send a run's Python processes to `warm.py`. `KUBEPLATFORM_TEST_COLD` opts out."""
+    if os.environ.get("KUBEPLATFORM_TEST_COLD"):
+        yield {}
+        return
+    # A socket's path is limited to about a hundred bytes, which pytest's own folders can exceed.
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(address := f"{folder}/warm")
+        listener.listen(64)
+        command = [sys.executable, "-u", _HERE / "warm.py", str(listener.fileno())]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]):
+            listener.close()
+            yield {"KUBEPLATFORM_TEST_WARM": f"{sys.prefix}\n{_STARTUP}\n{address}"}
+
+
 def pulumi_variables(directory):
     """What every stack's runs get, besides the way to a sandbox."""
-    # Before each run the language host starts `pip list` to look for plugins to download, which takes
-    # longer than a small program does. Tests download none, so this pip lists nothing.
-    pip = directory / "no-plugins" / "pip"
-    pip.mkdir(parents=True)
-    (pip / "__init__.py").touch()
-    (pip / "__main__.py").write_text('print("[]")\n')
     return {
-        "PYTHONPATH": str(pip.parent),
+        "PYTHONPATH": str(_STARTUP),
         "PULUMI_HOME": str(directory / "home"),
         "PULUMI_DEBUG_COMMANDS": "true",  # For --event-log.
         "PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS": "true",

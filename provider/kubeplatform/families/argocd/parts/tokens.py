@@ -34,6 +34,9 @@ from kubeplatform.model.values import Manifest, NotKnownYet, dig
 
 TOKEN = Rule("argocd-token", "error", "A project token names no role of its project, or no lifetime.")
 
+KEY_PATIENCE = 10.0
+"""Seconds for an Argo CD that is being installed to write its signing key."""
+
 
 def _check(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
     spec = subject.manifest["spec"]
@@ -139,7 +142,7 @@ def _outputs(project: Manifest, key: str, cluster: Cluster, stored: Mapping[str,
     signed = ".".join(_base64(json.dumps(part, separators=(",", ":")).encode()) for part in parts)
     secret = Ref("v1", "Secret", names.SERVER_SECRET, host.namespace)
     try:
-        signing_key = from_base64(text_at(cluster.get(secret), "data", "server.secretkey"))
+        signing_key = _signing_key(cluster, secret)
     except Denied:
         # A refresh should not need the right to read a key that can sign for any user.
         if stored.get("token", "").startswith(f"{signed}."):
@@ -150,6 +153,15 @@ def _outputs(project: Manifest, key: str, cluster: Cluster, stored: Mapping[str,
             f"{secret} has no server.secretkey to sign with; Argo CD's server writes it when it first starts"
         )
     return {"token": f"{signed}.{_base64(hmac.digest(signing_key, signed.encode(), 'sha256'))}"}
+
+
+def _signing_key(cluster: Cluster, secret: Ref) -> bytes | None:
+    deadline = time.monotonic() + KEY_PATIENCE
+    while True:
+        key = from_base64(text_at(cluster.get(secret), "data", "server.secretkey"))
+        if key or time.monotonic() > deadline:
+            return key
+        time.sleep(0.25)
 
 
 def _base64(data: bytes) -> str:
