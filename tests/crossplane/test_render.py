@@ -169,8 +169,8 @@ def test_errors_name_their_cause(given, response, said):
 def test_an_object_that_is_too_deep_for_protobuf_is_refused(tmp_path):
     # In a process of its own, since importing pulumi lifts protobuf's limit.
     deep = reduce(lambda inner, _: {"a": inner}, range(40), {})
-    for name, manifest in {"xr": {**APP, "spec": deep}, "composition": STANDARD}.items():
-        (tmp_path / f"{name}.json").write_text(json.dumps(manifest))
+    for name, document in {"xr": {**APP, "spec": deep}, "composition": STANDARD}.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(document))
     command = [Path(sys.executable).with_name("kubeplatform"), "render", "xr.json", "composition.json"]
     done = subprocess.run(
         [*command, "--function=fn=127.0.0.1:1"], cwd=tmp_path, capture_output=True, text=True
