@@ -1,6 +1,6 @@
 """The few verbs through which anything reaches a cluster. `kubeplatform.kube` implements them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -19,7 +19,7 @@ class ApiResource:
     verbs: frozenset[str]
 
 
-class Cluster(Protocol):
+class Cluster(Hashable, Protocol):
     """Safe to share between threads. Failures are the types in `kubeplatform.model.errors`."""
 
     @property
