@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from kubeplatform.families.argocd import names
-from kubeplatform.families.argocd.permissions import Answer, Target, namespace_listed, some, text_at
+from kubeplatform.families.argocd.permissions import Answer, Target, namespace_listed, some
+from kubeplatform.families.argocd.specs import items_at, text_at
 from kubeplatform.families.argocd.stored import secret_type, value_of
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.inventory import Inventory
@@ -44,12 +45,6 @@ class Project:
     @property
     def namespace(self) -> str:
         return text_at(self.manifest, "metadata", "namespace")
-
-
-def items_at(value: object, *path: str) -> list[Any]:
-    """A list field. One that is wholly unknown stands as one unknown item."""
-    found = dig(value, *path)
-    return found if isinstance(found, list) else [UNKNOWN] if found is UNKNOWN else []
 
 
 class Installation:

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from kubeplatform.families.argocd import names
-from kubeplatform.families.argocd.permissions import text_at
-from kubeplatform.families.argocd.specs import effective_sources
+from kubeplatform.families.argocd.specs import effective_sources, text_at
 from kubeplatform.families.argocd.stored import value_of
 from kubeplatform.families.argocd.syntax import urls
 from kubeplatform.model.kind import Link, Subject, object_link

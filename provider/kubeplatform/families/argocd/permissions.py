@@ -9,8 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from kubeplatform.families.argocd.specs import text_at
 from kubeplatform.families.argocd.syntax import globs, urls
-from kubeplatform.model.values import UNKNOWN, Manifest, dig
+from kubeplatform.model.values import UNKNOWN, Manifest
 
 Answer: TypeAlias = bool | None
 
@@ -114,9 +115,3 @@ def namespace_listed(patterns: Sequence[str], namespace: str) -> Answer:
             return None  # Argo CD's dialect is .NET's, which may accept it.
 
     return some(map(matched, patterns))
-
-
-def text_at(value: object, *path: str | int) -> str:
-    """A string field as Go sees it, where absent is empty. It may be UNKNOWN."""
-    found: str = dig(value, *path)
-    return found if found is UNKNOWN or isinstance(found, str) else ""

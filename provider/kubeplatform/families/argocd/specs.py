@@ -1,8 +1,20 @@
-"""Reading an Application's spec as the controller does."""
+"""Reading a spec as the controller does, through its Go types."""
 
 from typing import Any
 
-from kubeplatform.model.values import Manifest, Path, dig
+from kubeplatform.model.values import UNKNOWN, Manifest, Path, dig
+
+
+def text_at(value: object, *path: str | int) -> str:
+    """A string field, where absent is empty. It may be UNKNOWN."""
+    found: str = dig(value, *path)
+    return found if found is UNKNOWN or isinstance(found, str) else ""
+
+
+def items_at(value: object, *path: str) -> list[Any]:
+    """A list field. One that is wholly unknown stands as one unknown item."""
+    found = dig(value, *path)
+    return found if isinstance(found, list) else [UNKNOWN] if found is UNKNOWN else []
 
 
 def effective_sources(spec: Manifest) -> list[tuple[Path, Manifest]]:
@@ -33,7 +45,7 @@ def records_sources(record: Manifest | None, spec: Manifest) -> bool:
 
 def is_automated(spec: Manifest) -> bool:
     automated = dig(spec, "syncPolicy", "automated")
-    return automated is not None and automated.get("enabled") not in (False,)
+    return automated is not None and (automated.get("enabled") is None or bool(automated["enabled"]))
 
 
 def same(left: Any, right: Any) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kubeplatform.families.argocd.names import SECRET_TYPE_LABEL
-from kubeplatform.families.argocd.permissions import text_at
+from kubeplatform.families.argocd.specs import text_at
 from kubeplatform.families.argocd.syntax import keys, urls
 from kubeplatform.model.values import UNKNOWN, Manifest, Path, dig
 

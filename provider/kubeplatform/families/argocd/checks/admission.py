@@ -9,7 +9,6 @@ from kubeplatform.families.argocd.installation import (
     Installation,
     Project,
     installation_of,
-    items_at,
     project_of,
     scoped_to,
 )
@@ -19,9 +18,8 @@ from kubeplatform.families.argocd.permissions import (
     destination_permitted,
     namespace_listed,
     source_permitted,
-    text_at,
 )
-from kubeplatform.families.argocd.specs import effective_sources, is_automated
+from kubeplatform.families.argocd.specs import effective_sources, is_automated, items_at, text_at
 from kubeplatform.families.argocd.syntax.urls import shown
 from kubeplatform.model.findings import Problem, Rule
 from kubeplatform.model.inventory import Inventory

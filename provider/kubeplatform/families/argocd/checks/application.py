@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kubeplatform.families.argocd.checks.support import repeats, where_known
-from kubeplatform.families.argocd.permissions import text_at
-from kubeplatform.families.argocd.specs import effective_sources
+from kubeplatform.families.argocd.specs import effective_sources, text_at
 from kubeplatform.families.argocd.syntax.scalars import parse_int
 from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.findings import Problem, Rule

@@ -8,7 +8,7 @@ from typing import Any
 
 from kubeplatform.families.argocd.checks.support import shape_faults, where_known
 from kubeplatform.families.argocd.models.settings import ClusterConfig
-from kubeplatform.families.argocd.permissions import text_at
+from kubeplatform.families.argocd.specs import text_at
 from kubeplatform.families.argocd.stored import (
     REPOSITORY_FLAGS,
     REPOSITORY_NUMBERS,

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from kubeplatform.families.argocd.checks.support import repeats, where_known
-from kubeplatform.families.argocd.permissions import text_at
+from kubeplatform.families.argocd.specs import text_at
 from kubeplatform.families.argocd.syntax import globs, urls
 from kubeplatform.families.argocd.syntax.cron import parse_schedule, time_zone
 from kubeplatform.model.duration import parse_duration

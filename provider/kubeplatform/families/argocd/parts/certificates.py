@@ -17,7 +17,7 @@ from kubeplatform.families.argocd.parts.config_maps import (
     read_key,
     write_key,
 )
-from kubeplatform.families.argocd.permissions import text_at
+from kubeplatform.families.argocd.specs import text_at
 from kubeplatform.families.argocd.syntax import keys
 from kubeplatform.model.findings import Problem
 from kubeplatform.model.inventory import Inventory

@@ -17,10 +17,9 @@ from uuid import uuid4
 
 from kubeplatform.families.argocd import links, names
 from kubeplatform.families.argocd.checks.support import listing, where_known
-from kubeplatform.families.argocd.installation import items_at
 from kubeplatform.families.argocd.models.parts import ProjectToken
 from kubeplatform.families.argocd.parts.config_maps import part_kind
-from kubeplatform.families.argocd.permissions import text_at
+from kubeplatform.families.argocd.specs import items_at, text_at
 from kubeplatform.families.argocd.syntax.keys import from_base64
 from kubeplatform.model.cluster import Cluster
 from kubeplatform.model.duration import parse_duration
