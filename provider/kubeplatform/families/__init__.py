@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 
-from kubeplatform.model.errors import PlatformError
+from kubeplatform.model.cluster import Cluster
+from kubeplatform.model.errors import KindNotServed, PlatformError
 from kubeplatform.model.kind import Kind
 from kubeplatform.model.part import Part
-from kubeplatform.model.ref import group_of
+from kubeplatform.model.ref import Ref, group_of
 from kubeplatform.model.values import Manifest, NotKnownYet, dig
 
 FAMILIES = ("argocd", "coco", "crossplane", "vcluster", "core")
@@ -24,6 +25,8 @@ _FAMILY_OF_GROUP = {
     "management.loft.sh": "vcluster",
     "storage.loft.sh": "vcluster",
 }
+
+_KIND_OF_CATEGORY = {"composite": "crossplane:Composite", "claim": "crossplane:Composite"}
 
 
 def kinds_of(family: str) -> Sequence[Kind]:
@@ -66,6 +69,15 @@ def kind_of(manifest: Manifest) -> Kind | None:
             except NotKnownYet:
                 continue
     return None
+
+
+def kind_served_as(cluster: Cluster, ref: Ref) -> Kind | None:
+    """For a kind that users define, such as a composite, which only discovery tells from any other."""
+    try:
+        categories = cluster.resource(ref.api_version, ref.kind).categories
+    except KindNotServed:
+        return None
+    return next((kind_named(name) for each, name in _KIND_OF_CATEGORY.items() if each in categories), None)
 
 
 @cache

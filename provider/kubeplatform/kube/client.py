@@ -141,9 +141,10 @@ class Client:
         repeatable = isinstance(patch, dict) or _repeatable(patch)
         return self._patch(ref, suffix, {"fieldManager": manager}, patch, content_type, repeatable=repeatable)
 
-    def delete(self, ref: Ref, *, uid: str, resource_version: str = "") -> None:
+    def delete(self, ref: Ref, *, uid: str, resource_version: str = "", foreground: bool = False) -> None:
         preconditions = {"uid": uid} | ({"resourceVersion": resource_version} if resource_version else {})
-        options = {"propagationPolicy": "Background", "preconditions": preconditions}
+        policy = "Foreground" if foreground else "Background"
+        options = {"propagationPolicy": policy, "preconditions": preconditions}
 
         def remove(collection: str) -> None:
             request = Request("DELETE", f"{collection}/{segment(ref.name, 'name')}", body=options)

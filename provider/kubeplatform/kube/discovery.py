@@ -62,7 +62,10 @@ class Discovery:
             else:
                 return {
                     item["kind"]: ApiResource(
-                        item["name"], item["namespaced"], frozenset(item["verbs"] or ())
+                        item["name"],
+                        item["namespaced"],
+                        frozenset(item["verbs"] or ()),
+                        frozenset(item.get("categories") or ()),
                     )
                     for item in listed
                     if "/" not in item["name"]

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from kubeplatform.families import kind_served_as
 from kubeplatform.lifecycle.ownership import CLAIM_ANNOTATION, STACK_LABEL, is_held, stack_of
 from kubeplatform.lifecycle.records import Record
 from kubeplatform.lifecycle.right_cluster import require_same_cluster
@@ -25,11 +26,12 @@ def delete(session: Session, record: Record, live: Manifest | None, *, wait: boo
         session.client.patch(ref, {"metadata": {"uid": record.uid, "annotations": {CLAIM_ANNOTATION: claim}}})
         session.say(f"{ref} was not deleted: it is back with the resource that had it before.")
         return
+    kind = desired.kind or kind_served_as(session.client, ref)
     if live:
         # A conflict means that the UID has just changed, so ours is gone.
         with suppress(Conflict):
-            session.client.delete(ref, uid=record.uid)
-    removal = desired.kind.removal if desired.kind else None
+            session.client.delete(ref, uid=record.uid, foreground=bool(kind and kind.foreground_deletion))
+    removal = kind.removal if kind else None
     if not wait or not (live or removal):
         return
     last = live or with_metadata(desired.manifest, uid=record.uid)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from kubeplatform.families import kind_served_as
 from kubeplatform.lifecycle.bodies import Target
 from kubeplatform.lifecycle.records import Record, redactor_of
 from kubeplatform.lifecycle.session import Session
@@ -34,7 +35,7 @@ def readiness(target: Target, seen: Observation) -> Readiness:
     """A wait rule comes first, then the kind's own judgement, then the built-in waiters."""
     if dig(seen.live, "metadata", "deletionTimestamp"):
         return Readiness.failed("it is being deleted")
-    kind = target.desired.kind
+    kind = target.desired.kind or kind_served_as(seen.cluster, target.ref)
     by_rule = target.rules.readiness(seen.live)
     return by_rule or (kind.readiness(seen) if kind and kind.readiness else builtin_readiness(seen.live))
 

@@ -17,6 +17,7 @@ class ApiResource:
     plural: str
     namespaced: bool
     verbs: frozenset[str]
+    categories: frozenset[str] = frozenset()
 
 
 class Cluster(Hashable, Protocol):
@@ -56,8 +57,8 @@ class Cluster(Hashable, Protocol):
     ) -> Manifest:
         """A JSON merge patch for a mapping, a JSON patch for a sequence."""
 
-    def delete(self, ref: Ref, *, uid: str, resource_version: str = "") -> None:
-        """Start a background deletion. Raises `Conflict` if a precondition fails; gone is success."""
+    def delete(self, ref: Ref, *, uid: str, resource_version: str = "", foreground: bool = False) -> None:
+        """Start a deletion. Raises `Conflict` if a precondition fails; gone is success."""
 
     def request(self, method: str, path: str, body: Manifest | None = None) -> Any:
         """Any other JSON endpoint, such as a subresource. The caller quotes the parts of `path`."""

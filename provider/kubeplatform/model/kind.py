@@ -123,6 +123,8 @@ class Kind:
     # Afterwards.
     readiness: Callable[[Observation], Readiness] | None = None
     """Asked at each change of the object, and every few seconds besides."""
+    foreground_deletion: bool = False
+    """Whether the object stays until all that it owns is gone, so that the wait for it covers those."""
     removal: Callable[[Observation], Readiness] | None = None
     """What else must go once the object has. `live` is the object as last seen."""
     status: Callable[[Manifest], Mapping[str, Any]] | None = None
