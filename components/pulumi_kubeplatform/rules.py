@@ -149,11 +149,14 @@ def condition(
     *,
     means: Literal["success", "failure", "unblockChanges"] = "success",
     observed_generation: bool = False,
+    timeout: str | None = None,
 ) -> Condition:
-    """With `observed_generation`, the condition counts only if it is about the current generation."""
-    return Condition(
-        {"type": type, "status": status, means: True, "supportsObservedGeneration": observed_generation}
-    )
+    """With `observed_generation`, the condition counts only if it is about the current generation.
+
+    With a `timeout` such as `"90s"`, a failure counts only once it has held that long without a break.
+    """
+    fields = {"type": type, "status": status, means: True, "supportsObservedGeneration": observed_generation}
+    return Condition(fields if timeout is None else {**fields, "timeout": timeout})
 
 
 def wait_for(*conditions: Condition, observed_generation: bool = False, on: On = None) -> WaitRule:

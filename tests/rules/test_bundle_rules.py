@@ -4,6 +4,7 @@ import pytest
 
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.ref import Ref
+from kubeplatform.model.values import UNKNOWN
 from kubeplatform.rules import RuleSet, annotations
 from kubeplatform.rules.labels import labelled
 from kubeplatform.rules.preflight import Access, granted_by, unsafe_crd_changes
@@ -105,6 +106,7 @@ def test_a_new_version_ripples_through_explicit_references_in_any_order():
         ("num-versions", "0", "at least 1"),
         ("num-versions", 3, "put quotes"),
         ("renew-duration", "3d", "Go duration"),
+        ("apps-v1-deployment-wait-minimum-replicas-available", "half", "a count or a percentage"),
     ],
 )
 def test_a_bad_annotation_value_is_refused(key, value, message):
@@ -116,7 +118,22 @@ def test_annotations_without_effect_draw_a_warning():
     notes = {f"kapp.k14s.io/{key}": "" for key in ("deploy-logs", "versoined", "change-group.x", "exists")}
     logs, typo = annotations.review(make("Pod", notes=notes))
     assert "deploy-logs has no effect: pod logs" in logs
-    assert "versoined has no effect: check its spelling" in typo
+    assert "versoined has no effect: did you mean versioned?" in typo
+
+
+def test_an_annotation_that_is_left_out_is_noticed_in_the_template_where_kapp_wants_it():
+    def template(key):
+        return {"metadata": {"annotations": {f"kapp.k14s.io/{key}": "", "example.com/other": ""}}}
+
+    spec = {"template": template("deploy-logs"), "volumeClaimTemplates": [template("owned-for-deletion")]}
+    logs, claims = annotations.review(make("StatefulSet", spec=spec))
+    assert "deploy-logs has no effect" in logs
+    assert "owned-for-deletion has no effect" in claims
+
+
+@pytest.mark.parametrize("key", [annotations.CHANGE_GROUP, annotations.NUM_VERSIONS])
+def test_an_annotation_may_wait_for_another_resources_output(key):
+    assert list(annotations.review(make("Pod", notes={key: UNKNOWN}))) == []
 
 
 def test_durations_are_go_durations():

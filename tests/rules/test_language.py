@@ -50,6 +50,7 @@ def owners(**fields):
         (f"rebaseRules: [{{path: [{{regex: '(?=a)'}}], type: remove, {ALL}}}]", "RE2"),
         ("diffMaskRules: [{path: [a], resourceMatchers: [{allMatcher: }]}]", "is written `name: {}`"),
         ("waitRules: [{supportsObservedGeneration: 'yes'}]", "true or false"),
+        ("waitRules: [{conditionMatchers: [{timeout: 30}]}]", r"timeout: '30' is no duration"),
         ("changeGroupBindings: [{name: 'a b'}]", "no group name"),
         ("changeGroupBindings: [{name: 'a-{nom}'}]", "{nom} is no placeholder"),
         ("changeRuleBindings: [{rules: [upsert after upsert a]}]", "no change rule"),
@@ -70,6 +71,7 @@ def test_a_mistake_is_refused_with_its_place(body, message):
         ("diffMaskRules: [{path: [a]}]", "the rule matches nothing"),
         (f"rebaseRules: [{{path: [a], type: copy, sources: [live], {ALL}}}]", "'live' is no source"),
         (f"waitRules: [{{conditionMatchers: [{{type: A, status: True, success: true}}], {ALL}}}]", "quotes"),
+        (f"waitRules: [{{conditionMatchers: [{{timeout: 3s, success: true}}], {ALL}}}]", "beside success"),
         (f"waitRules: [{{{ALL}}}]", "nothing can end this wait"),
         (
             "diffMaskRules: [{path: [a], resourceMatchers: [{customResourceMatcher: {}, allMatcher: {}}]}]",
@@ -132,6 +134,7 @@ def test_a_mistake_in_a_file_names_the_file_and_line(tmp_path):
         ),
         ("no-such-file.yml", "no-such-file.yml"),
         (7, "not int"),
+        ([r.field(["data"])], r"one rule, and takes a whole Config; wrap it"),
         ({"waitRules": UNKNOWN}, "not known yet"),
     ],
 )

@@ -7,10 +7,12 @@ from typing import NoReturn
 from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.ref import describe
-from kubeplatform.model.values import Manifest
+from kubeplatform.model.values import UNKNOWN, Manifest
 from kubeplatform.rules.language import PREFIX
 from kubeplatform.rules.matchers import annotations_of
-from kubeplatform.rules.waiters import MINIMUM_AVAILABLE
+from kubeplatform.rules.paths import EACH, find
+from kubeplatform.rules.reader import did_you_mean
+from kubeplatform.rules.waiters import MINIMUM_AVAILABLE, MINIMUM_AVAILABLE_FORM
 
 CHANGE_GROUP = PREFIX + "change-group"
 CHANGE_RULE = PREFIX + "change-rule"
@@ -34,11 +36,12 @@ _CHOICES = {
     DELETE_STRATEGY: ("orphan",),
     NONCE: (),
 }
-_NUMBERED = (CHANGE_GROUP, CHANGE_RULE, EXPLICIT_REF)
+_NUMBERED = [key.removeprefix(PREFIX) for key in (CHANGE_GROUP, CHANGE_RULE, EXPLICIT_REF)]
 _HONOURED = {
     *_CHOICES,
     *(DISABLE_WAIT, EXISTS, NOOP, MINIMUM_AVAILABLE),
     *(VERSIONED, KEEP_ORIGINAL, NUM_VERSIONS, RENEW_DURATION, LAST_RENEWED),
+    PREFIX + "disable-associated-resources-wait",  # An object's children are never waited for.
     PREFIX + "disable-default-change-group-and-rules",
     PREFIX + "disable-default-label-scoping-rules",
     PREFIX + "disable-default-ownership-label-rules",
@@ -51,6 +54,14 @@ _LEFT_OUT = {
     "deploy-logs-container-names": "pod logs are not streamed; read them with kubectl logs",
     "owned-for-deletion": "a bundle deletes only what it wrote; give the child an owner reference",
 }
+_KAPPS_OWN = ("identity", "original", "original-diff", "original-diff-full", "original-diff-md5")
+_LEFT_OUT |= dict.fromkeys(_KAPPS_OWN, "kapp wrote it for its own use; remove it")
+_TEMPLATES = (
+    ("spec", "template"),
+    ("spec", "jobTemplate", "spec", "template"),
+    ("spec", "volumeClaimTemplates", EACH),
+)
+"""kapp reads what we leave out from pods and claims, so manifests have it in their templates."""
 
 
 def family(manifest: Manifest, key: str) -> Mapping[str, str]:
@@ -58,20 +69,31 @@ def family(manifest: Manifest, key: str) -> Mapping[str, str]:
     return {k: v for k, v in annotations_of(manifest).items() if k == key or k.startswith(key + ".")}
 
 
+def is_never_written(manifest: Manifest) -> bool:
+    return not annotations_of(manifest).keys().isdisjoint((EXISTS, NOOP))
+
+
 def review(manifest: Manifest) -> Iterator[str]:
     """Warnings about annotations that have no effect. A value that kapp would refuse is an error."""
     for key, value in annotations_of(manifest).items():
-        if not key.startswith(PREFIX):
+        if not key.startswith(PREFIX) or value is UNKNOWN:
             continue
         if not isinstance(value, str):
             _refuse(manifest, key, 'must be plain text; put quotes round its value, or write ""')
         if key in _CHOICES and value not in ("", *_CHOICES[key]):
             _refuse(manifest, key, f"cannot be {value!r}; use " + " or ".join(_CHOICES[key] or ['""']))
-        if key not in _HONOURED and not any(key == one or key.startswith(one + ".") for one in _NUMBERED):
-            reason = _LEFT_OUT.get(key.removeprefix(PREFIX), "check its spelling")
-            yield f"{describe(manifest)}: the annotation {key} has no effect: {reason}"
-    versions_to_keep(manifest)
-    renewal_seconds(manifest)
+        if key == NUM_VERSIONS:
+            versions_to_keep(manifest)
+        if key == RENEW_DURATION:
+            renewal_seconds(manifest)
+        if key == MINIMUM_AVAILABLE and not re.fullmatch(MINIMUM_AVAILABLE_FORM, value):
+            _refuse(manifest, key, f"cannot be {value!r}; use a count or a percentage, as in 2 or 50%")
+        if key not in _HONOURED and key.removeprefix(PREFIX).partition(".")[0] not in _NUMBERED:
+            yield _no_effect(manifest, key)
+    for template in _TEMPLATES:
+        for _, notes in find(manifest, (*template, "metadata", "annotations")):
+            if isinstance(notes, dict):
+                yield from (_no_effect(manifest, PREFIX + key) for key in _LEFT_OUT if PREFIX + key in notes)
 
 
 def versions_to_keep(manifest: Manifest) -> int:
@@ -89,6 +111,12 @@ def renewal_seconds(manifest: Manifest) -> float | None:
     if seconds is None:
         _refuse(manifest, RENEW_DURATION, f"cannot be {text!r}; use a Go duration, as in 90m or 720h")
     return seconds
+
+
+def _no_effect(manifest: Manifest, key: str) -> str:
+    word, known = key.removeprefix(PREFIX), [*_NUMBERED, *(one.removeprefix(PREFIX) for one in _HONOURED)]
+    reason = _LEFT_OUT.get(word) or did_you_mean(word, known) or "check its spelling"
+    return f"{describe(manifest)}: the annotation {key} has no effect: {reason}"
 
 
 def _refuse(manifest: Manifest, key: str, problem: str) -> NoReturn:

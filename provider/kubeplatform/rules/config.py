@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.values import Manifest
 from kubeplatform.rules import grammar
 from kubeplatform.rules.language import (
@@ -151,12 +152,19 @@ def _wait_rule(node: Node) -> WaitRule:
 
 
 def _condition_matcher(node: Node) -> ConditionMatcher:
-    kind, status, *flags = node.fields(
-        "type", "status", "success", "failure", "unblockChanges", "supportsObservedGeneration"
+    kind, status, timeout, *flags = node.fields(
+        "type", "status", "timeout", "success", "failure", "unblockChanges", "supportsObservedGeneration"
     )
     if isinstance(status.value, bool):
         status.warn(f'reads as "{status.text()}", which no condition has; put quotes round "{status.value}"')
-    return ConditionMatcher(kind.text(), status.text(), *(flag.flag() for flag in flags))
+    success, failure, unblocks, generation = (flag.flag() for flag in flags)
+    seconds = parse_duration(timeout.text()) if timeout.text() else None
+    if timeout.text() and (seconds is None or seconds < 0):
+        timeout.refuse(f"{timeout.text()!r} is no duration; write it as in 90s or 5m")
+    if success and seconds is not None:
+        timeout.warn("says how long a bad condition may hold, so beside success it is ignored; remove it")
+        seconds = None
+    return ConditionMatcher(kind.text(), status.text(), success, failure, unblocks, generation, seconds)
 
 
 def _template_rule(node: Node) -> TemplateRule:

@@ -29,10 +29,12 @@ def labelled(
     *,
     default_scoping: bool = True,
     live: Manifest | None = None,
+    former_keys: Iterable[str] = (),
 ) -> Manifest:
     """The manifest with the app's label on the object, on its templates and in its selectors.
 
-    Given `live`, no selector in use is narrowed, and immutable fields keep the labels that they have.
+    Given `live`, no selector in use is narrowed, and immutable fields keep the labels that they have,
+    also those with `former_keys`, which the rules no longer add.
     """
     labels = {**rules.additional_labels, **app_label}
     result = manifest
@@ -45,7 +47,7 @@ def labelled(
             narrows = isinstance(in_use, dict) and not app_label.items() <= in_use.items()
             if selector is not None and not narrows and (default_scoping or not rule.is_default):
                 result = _with_labels(result, path, app_label)
-    return _as_live(result, manifest, live, [*labels, *_KAPP_LABELS]) if live else result
+    return _as_live(result, manifest, live, [*labels, *former_keys, *_KAPP_LABELS]) if live else result
 
 
 def _as_live(result: Manifest, declared: Manifest, live: Manifest, keys: Iterable[str]) -> Manifest:

@@ -40,6 +40,8 @@ class ConditionMatcher:
     failure: bool
     unblocks: bool
     observes_generation: bool
+    timeout: float | None = None
+    """Seconds for which the condition may hold without a break before the wait fails."""
 
 
 @dataclass(frozen=True, slots=True)

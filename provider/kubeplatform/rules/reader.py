@@ -1,13 +1,20 @@
 """Reads the fields of a Config as kapp does, remembering where each one stands."""
 
-import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.values import UNKNOWN, Path, format_path
 
 MAX_DEPTH = 64
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """Empty if none is close."""
+    import difflib
+
+    close = difflib.get_close_matches(word, known, n=1, cutoff=0.75)
+    return f"did you mean {close[0]}?" if close else ""
 
 
 class Node:
@@ -47,8 +54,7 @@ class Node:
         for key, value in (self.value or {}).items():
             name = spellings.get(str(key).lower())
             if name is None:
-                close = difflib.get_close_matches(str(key), names, n=1, cutoff=0.75)
-                advice = f"did you mean {close[0]}?" if close else "remove it"
+                advice = did_you_mean(str(key), names) or "remove it"
                 self.warn(f"the key {key!r} means nothing here and is ignored; {advice}")
             elif name in found:
                 self.refuse(f"{name} is given twice, in different letter case; keep one")

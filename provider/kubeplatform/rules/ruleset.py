@@ -13,7 +13,7 @@ from kubeplatform.rules.matchers import Rules
 from kubeplatform.rules.paths import covers, find
 from kubeplatform.rules.rebase import Rebased, leaves_to_live, rebase
 from kubeplatform.rules.waiters import KAPP_CONTROLLER_KINDS
-from kubeplatform.rules.waiting import judge
+from kubeplatform.rules.waiting import Stopwatch, judge
 
 
 class RuleSet:
@@ -88,9 +88,9 @@ class RuleSet:
         }
         return list(masked)
 
-    def readiness(self, live: Manifest) -> Readiness | None:
-        """The answer of the first wait rule that matches, if one does."""
+    def readiness(self, live: Manifest, stopwatch: Stopwatch | None = None) -> Readiness | None:
+        """The answer of the first wait rule that matches, if one does. A wait keeps one `stopwatch`."""
         rules = self.waits.matching(live)
         if not rules or (live["apiVersion"], live["kind"]) in KAPP_CONTROLLER_KINDS:
             return None
-        return judge(rules[0], live)
+        return judge(rules[0], live, stopwatch or Stopwatch())

@@ -27,6 +27,11 @@ def config_documents(source: RulesInput | None) -> list[Manifest]:
     if isinstance(source, list | tuple):
         return [document for item in source for document in config_documents(item)]
     if isinstance(source, Mapping):
+        if "resourceMatchers" in source and "apiVersion" not in source:
+            raise PlatformError(
+                "rules= was given one rule, and takes a whole Config; wrap it, as in "
+                "rules.config(rebase=[...]) or rules.config(mask=[...])"
+            )
         return [_required({"apiVersion": API_VERSION, "kind": "Config", **source}, "rules=")]
     if not isinstance(source, str | os.PathLike):
         raise PlatformError(

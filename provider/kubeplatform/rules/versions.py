@@ -120,19 +120,16 @@ class _Names:
             return None
         by_namespace = self._targets[rule, name]
         namespace = str(holder.get("namespace") or own_namespace)
-        candidates = by_namespace.get(namespace, [])
+        candidates: Iterable[Ref] = by_namespace.get(namespace, [])
         if not candidates and not holder.get("namespace"):
             # Some references reach into another namespace without naming it, as an Istio Gateway's do.
             elsewhere = (ref for refs in by_namespace.values() for ref in refs)
-            candidates = [
-                r for r in elsewhere if replace(r, name=name, namespace=namespace) not in self._plain
-            ]
+            candidates = (
+                ref for ref in elsewhere if replace(ref, name=name, namespace=namespace) not in self._plain
+            )
         for ref in candidates:
-            if holder.get("kind") in (None, "", ref.kind) and holder.get("apiVersion") in (
-                None,
-                "",
-                ref.api_version,
-            ):
+            said = (holder.get("kind") or ref.kind, holder.get("apiVersion") or ref.api_version)
+            if said == (ref.kind, ref.api_version):
                 return ref.name
         return None
 

@@ -9,6 +9,7 @@ from kubeplatform.model.values import Manifest, dig
 from kubeplatform.rules.language import PREFIX
 
 MINIMUM_AVAILABLE = PREFIX + "apps-v1-deployment-wait-minimum-replicas-available"
+MINIMUM_AVAILABLE_FORM = r"([0-9]{1,9})(%?)"
 
 KAPP_CONTROLLER_KINDS = (
     ("kappctrl.k14s.io/v1alpha1", "App"),
@@ -32,8 +33,15 @@ def being_deleted(live: Manifest) -> Readiness | None:
 
 def unobserved(live: Manifest) -> Readiness | None:
     generation = dig(live, "metadata", "generation") or 0
-    if _count(live, "observedGeneration") == generation:
+    observed = dig(live, "status", "observedGeneration") or 0
+    if observed == generation:
         return None
+    if isinstance(observed, str):
+        # Argo Rollouts writes text there. kapp fails on it too, and waiting could never end.
+        return Readiness.failed(
+            "its status.observedGeneration is no number, so supportsObservedGeneration cannot compare it; "
+            "use a ytt wait function"
+        )
     return Readiness.waiting(f"its controller has not yet seen generation {generation}")
 
 
@@ -97,16 +105,15 @@ def _deployment(live: Manifest) -> Readiness:
 
 
 def _enough_available(live: Manifest, minimum: str) -> Readiness:
-    number = re.fullmatch(r"([0-9]{1,9})(%?)", minimum)
+    number = re.fullmatch(MINIMUM_AVAILABLE_FORM, minimum)
     if not number:
         return Readiness.failed(f"the annotation {MINIMUM_AVAILABLE} must be a count or a percentage")
     need = _replicas(live) * int(number[1]) // 100 if number[2] else int(number[1])
     # The status does not say which replicas are the available ones, so every old one is taken to be.
     old = _count(live, "replicas") - _count(live, "updatedReplicas")
     new = _count(live, "availableReplicas") - old
-    return _at_least(max(new, 0), min(max(need, 1), _replicas(live)), "new replicas are available") or (
-        Readiness.ready()
-    )
+    need = min(max(need, 1), _replicas(live))
+    return _at_least(max(new, 0), need, "new replicas are available") or Readiness.ready()
 
 
 def _stateful_set(live: Manifest) -> Readiness:

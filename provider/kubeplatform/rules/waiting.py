@@ -1,19 +1,39 @@
 """What a wait rule makes of a live object."""
 
+import time
+from collections.abc import Callable, Iterable
+
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.readiness import Readiness
 from kubeplatform.model.values import Manifest, dig
-from kubeplatform.rules.language import WaitRule
+from kubeplatform.rules.language import ConditionMatcher, WaitRule
 from kubeplatform.rules.waiters import being_deleted, conditions_of, quote, unobserved
 
 
-def judge(rule: WaitRule, live: Manifest) -> Readiness:
+class Stopwatch:
+    """One wait's memory of how long each condition has held without a break."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._since: dict[ConditionMatcher, float] = {}
+
+    def lap(self, holding: Iterable[ConditionMatcher]) -> dict[ConditionMatcher, float]:
+        """The seconds for each of those that hold now. Any other starts again from zero."""
+        now = self._clock()
+        self._since = {matcher: self._since.get(matcher, now) for matcher in holding}
+        return {matcher: now - since for matcher, since in self._since.items()}
+
+
+def judge(rule: WaitRule, live: Manifest, stopwatch: Stopwatch) -> Readiness:
     if held := being_deleted(live) or (unobserved(live) if rule.observes_generation else None):
+        stopwatch.lap(())
         return held
-    return _by_conditions(rule, live) if rule.script is None else _by_script(rule.name, rule.script, live)
+    if rule.script is not None:
+        return _by_script(rule.name, rule.script, live)
+    return _by_conditions(rule, live, stopwatch)
 
 
-def _by_conditions(rule: WaitRule, live: Manifest) -> Readiness:
+def _by_conditions(rule: WaitRule, live: Manifest, stopwatch: Stopwatch) -> Readiness:
     generation = dig(live, "metadata", "generation") or 0
     conditions = conditions_of(live)
     fresh, stale = [], []
@@ -26,9 +46,15 @@ def _by_conditions(rule: WaitRule, live: Manifest) -> Readiness:
             else:
                 fresh.append((matcher, condition))
 
+    held_for = stopwatch.lap(matcher for matcher, _ in fresh)
     for matcher, condition in fresh:
-        if matcher.failure:
+        if matcher.timeout is None and matcher.failure:
             return Readiness.failed(quote(condition))
+        if matcher.timeout is not None and held_for[matcher] >= matcher.timeout:
+            return Readiness.failed(f"{quote(condition)} has held for {matcher.timeout:g}s")
+    for matcher, condition in fresh:
+        if matcher.timeout is not None:
+            return Readiness.waiting(f"{quote(condition)}, which may hold for up to {matcher.timeout:g}s")
     if any(matcher.success for matcher, _ in fresh):
         return Readiness.ready()
     if stale:
