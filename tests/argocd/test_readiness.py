@@ -46,21 +46,25 @@ def helm(values):
     return {"source": {**SOURCE, "helm": {"valuesObject": values}}}
 
 
-def hydrated(revision, phase):
+def hydrated(revision, phase, errors=(), more=None, **operation):
     def hydrator(dry):
         return {
             "drySource": {**SOURCE, "targetRevision": dry},
             "syncSource": {"path": "deploy", "targetBranch": "v1"},
+            **(more or {}),
         }
 
-    current = {"phase": phase, "message": "no access", "sourceHydrator": hydrator(revision)}
+    current = {"phase": phase, "message": "no access", "sourceHydrator": hydrator(revision), **operation}
     return live(
         spec={"sourceHydrator": hydrator("new")},
         compared={"source": OLD_SOURCE},
-        sourceHydrator={"currentOperation": current},
+        errors=errors,
+        sourceHydrator={"currentOperation": current} if phase else {},
     )
 
 
+CASCADING = with_metadata(live(), finalizers=["resources-finalizer.argocd.argoproj.io/background"])
+RELABELLED = {"automated": {"selfHeal": True}, "managedNamespaceMetadata": {"labels": {"tier": "a"}}}
 BEFORE_WITH_ERROR = live(spec={"source": OLD_SOURCE}, errors=["InvalidSpecError", "ComparisonError"])
 CASES = {
     "done": (live(), {}, "ready", ""),
@@ -96,6 +100,57 @@ CASES = {
     "old dry source": (hydrated("old", "Hydrated"), {}, "waiting", "hydrated"),
     "hydrated": (hydrated("new", "Hydrated"), {}, "ready", ""),
     "hydration failed": (hydrated("new", "Failed"), {}, "failed", "no access"),
+    "an old hydration failed": (
+        hydrated("new", "Failed"),
+        {"before": hydrated("new", "Failed")},
+        "waiting",
+        "earlier",
+    ),
+    "an old hydration failed for good": (
+        hydrated("new", "Failed"),
+        {"before": hydrated("new", "Failed"), "elapsed": 60},
+        "failed",
+        "no access",
+    ),
+    "hydration has yet to begin": (hydrated("new", None), {}, "waiting", "hydrated"),
+    "the hydrator is off": (hydrated("new", None), {"elapsed": 60}, "ready", "hydrator.enabled"),
+    "the branch has yet to be written": (
+        hydrated("new", "Hydrating", ["ComparisonError"]),
+        {},
+        "waiting",
+        "hydrated",
+    ),
+    "the written branch is broken": (
+        hydrated("new", "Hydrated", ["ComparisonError"]),
+        {},
+        "failed",
+        "because",
+    ),
+    "compared just before the push": (
+        hydrated("new", "Hydrated", hydratedSHA="newer", finishedAt=LATE),
+        {},
+        "waiting",
+        "hydrated",
+    ),
+    "compared just after the push": (
+        hydrated("new", "Hydrated", hydratedSHA="new", finishedAt=LATE),
+        {},
+        "ready",
+        "",
+    ),
+    "hydrated to a staging branch": (
+        hydrated("new", "Hydrated", more={"hydrateTo": {"targetBranch": "next"}}),
+        {},
+        "ready",
+        "promoted",
+    ),
+    "cascades as declared": (CASCADING, {}, "ready", ""),
+    "cascades by another's finalizer": (
+        CASCADING,
+        {"desired": application()},
+        "ready",
+        "delete its workloads",
+    ),
     "refused, so never compared": (
         live(compared={"source": OLD_SOURCE}, errors=["InvalidSpecError"]),
         {},
@@ -192,6 +247,40 @@ CASES = {
         "failed",
         "sync window",
     ),
+    "window closed as the sync ended": (
+        live("OutOfSync", operationState=finished("Succeeded", at=LATE)),
+        {"cluster": Listing(project(syncWindows=[FREEZE]))},
+        "waiting",
+        "OutOfSync",
+    ),
+    "our sync did not help": (
+        live("OutOfSync", spec={"syncPolicy": None}, operationState=finished("Succeeded", operation=OURS)),
+        ASKED,
+        "failed",
+        "ignoreDifferences",
+    ),
+    "only the namespace's labels": (
+        live(
+            "OutOfSync",
+            spec={"syncPolicy": RELABELLED},
+            operationState=finished("Succeeded"),
+            resources=[{"status": "Synced"}],
+        ),
+        {},
+        "failed",
+        "managedNamespaceMetadata",
+    ),
+    "the namespace's labels and more": (
+        live(
+            "OutOfSync",
+            spec={"syncPolicy": RELABELLED},
+            operationState=finished("Succeeded"),
+            resources=[{"status": "OutOfSync"}],
+        ),
+        {},
+        "waiting",
+        "OutOfSync",
+    ),
     "closed window, nothing to do": (
         live(),
         {"cluster": Listing(project(syncWindows=[FREEZE]))},
@@ -244,8 +333,9 @@ def test_a_project_keeps_what_argo_cd_wrote_into_it():
     assert desired == untouched
 
 
-def test_waiting_applications_share_their_reads_of_the_project():
-    cluster, app = Listing(project()), live("OutOfSync")
-    states = {APPLICATION.readiness(Observation(app, app, cluster)).state for _ in range(100)}
+@pytest.mark.parametrize("app", [live("OutOfSync"), application()], ids=["behind", "no status"])
+def test_waiting_applications_share_their_reads_of_the_project(app):
+    cluster = Listing(project())
+    states = {APPLICATION.readiness(Observation(app, app, cluster, elapsed=60)).state for _ in range(100)}
     assert states == {"waiting"}
     assert cluster.requests < 20

@@ -114,6 +114,26 @@ def test_a_failed_sync_is_started_again_by_the_next_run(app):
     assert app.write(sync=True).wait().state == "ready"
 
 
+def test_a_sync_starts_only_once_the_old_specs_refusal_has_gone(app):
+    assert app.write(project="absent").wait().state == "failed"
+    app.write({STALE: "1"}, sync=True)
+    assert "conditions" not in app.live["status"]
+    assert app.wait().state == "ready"
+
+
+def test_a_rerun_syncs_a_commit_that_only_its_own_refresh_finds(app):
+    first = app.write(sync=True).memo
+    assert app.wait().state == "ready"
+    app.cluster.patch(app.ref, {"status": {"operationState": {"finishedAt": "2025-01-01T00:00:00Z"}}})
+    assert app.write({STALE: "1", FAIL: "a new commit"}, sync=True).memo != first
+
+
+def test_a_hydrated_application_becomes_ready(app):
+    hydrator = {"drySource": V2, "syncSource": {"path": "out", "targetBranch": "prod"}}
+    answer = app.write(source=None, sourceHydrator=hydrator, syncPolicy=AUTOMATED).wait()
+    assert (answer.state, answer.message) == ("ready", "")
+
+
 def test_a_lost_reply_starts_no_second_sync(app, sandbox):
     app.write().wait()
     app.context["options"] = {"sync": True}

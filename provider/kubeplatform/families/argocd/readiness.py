@@ -5,12 +5,14 @@ So each stage below first proves that the part of the status which it reads is a
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
 from kubeplatform.families.argocd import names, windows
-from kubeplatform.families.argocd.installation import installation_of, project_of
+from kubeplatform.families.argocd.installation import Installation, Project, installation_of, project_of
 from kubeplatform.families.argocd.specs import is_automated, records_sources, same
 from kubeplatform.families.argocd.syncing import compared_since, is_busy, run_of
 from kubeplatform.families.argocd.syntax.scalars import parse_bool
@@ -31,14 +33,18 @@ _REFUSALS = ("InvalidSpecError", "UnknownError")
 
 
 def readiness(seen: Observation) -> Readiness:
-    return (
+    answer = (
         _attention(seen)
         or _errors(seen)
+        or _hydration(seen)
         or _comparison(seen)
         or _operation(seen)
         or _sync(seen)
         or _health(seen.live)
     )
+    if answer.state != "ready":
+        return answer
+    return Readiness.ready("; also, ".join(filter(None, (answer.message, *_caveats(seen)))))
 
 
 def status(live: Manifest) -> Mapping[str, Any]:
@@ -63,11 +69,8 @@ def _attention(seen: Observation) -> Readiness | None:
             return Readiness.ready(reason)
         return Readiness.failed(f"{reason}; remove that, or pass wait=False")
     if not seen.live.get("status"):
-        if seen.elapsed >= SILENCE_SECONDS and _is_unwatched(seen):
-            return Readiness.failed(
-                "Argo CD does not watch this namespace; "
-                f"add it to application.namespaces in {names.PARAMETERS}"
-            )
+        if seen.elapsed >= SILENCE_SECONDS and (reason := _unwatched_namespace(seen)):
+            return Readiness.failed(reason)
         return Readiness.waiting("Argo CD has written no status; is it running, and watching this namespace?")
     if _annotation(seen.live, names.REFRESH_ANNOTATION):
         return Readiness.waiting("Argo CD has yet to compare the new spec")
@@ -83,6 +86,8 @@ def _errors(seen: Observation) -> Readiness | None:
         is_old = (kind, message) in inherited
         if not kind.endswith("Error") or (kind == "SyncError" and _is_superseded(seen, is_old)):
             continue
+        if kind == "ComparisonError" and (hydration := _hydration(seen)):
+            return hydration  # The branch or path that it cannot read may be about to be written.
         unproven = _is_settling(seen) or (kind not in _REFUSALS and not _compares_spec(seen.live))
         if is_old and _spec_changed(seen) and unproven:
             return Readiness.waiting(f"this error may be about the old spec: {kind}: {message}")
@@ -95,19 +100,31 @@ def _is_superseded(seen: Observation, is_old: bool) -> bool:
     return is_busy(seen.live) or _is_ours(seen) or (is_old and _closed_window(seen) is not None)
 
 
+def _hydration(seen: Observation) -> Readiness | None:
+    """A change to the dry source leaves `comparedTo` as it was, so that proves nothing of it."""
+    wanted, current = seen.live["spec"].get("sourceHydrator"), _last_hydration(seen.live)
+    if not wanted or (not current and seen.elapsed >= SILENCE_SECONDS):
+        return None
+    phase = current.get("phase") if same(current.get("sourceHydrator"), wanted) else None
+    if phase == "Failed":
+        reason = f"hydration failed: {current.get('message')}"
+        # The refresh makes Argo CD try again, but in a queue of its own.
+        may_retry = current == _last_hydration(seen.before) and seen.elapsed < SETTLING_SECONDS
+        return Readiness.waiting(f"an earlier {reason}") if may_retry else Readiness.failed(reason)
+    # A comparison of another commit in the very second of the push came before it.
+    commit = None if wanted.get("hydrateTo") else current.get("hydratedSHA")
+    other_commit = bool(commit) and commit != dig(seen.live, "status", "sync", "revision")
+    if phase == "Hydrated" and compared_since(seen.live, current.get("finishedAt"), strictly=other_commit):
+        return None
+    return Readiness.waiting("the dry source is being hydrated")
+
+
+def _last_hydration(application: Manifest | None) -> Manifest:
+    return dig(application, "status", "sourceHydrator", "currentOperation") or {}
+
+
 def _comparison(seen: Observation) -> Readiness | None:
-    if not _compares_spec(seen.live):
-        return Readiness.waiting("the status still describes the old spec")
-    # A change to the dry source leaves `comparedTo` as it was.
-    wanted, hydration = seen.live["spec"].get("sourceHydrator"), dig(seen.live, "status", "sourceHydrator")
-    if wanted and (current := dig(hydration, "currentOperation")):
-        is_current = same(current.get("sourceHydrator"), wanted)
-        if is_current and current.get("phase") == "Failed":
-            return Readiness.failed(f"hydration failed: {current.get('message')}")
-        hydrated = is_current and current.get("phase") == "Hydrated"
-        if not hydrated or not compared_since(seen.live, current.get("finishedAt")):
-            return Readiness.waiting("the dry source is being hydrated")
-    return None
+    return None if _compares_spec(seen.live) else Readiness.waiting("the status still describes the old spec")
 
 
 def _operation(seen: Observation) -> Readiness | None:
@@ -144,14 +161,42 @@ def _sync(seen: Observation) -> Readiness | None:
         if _only_pruning_remains(live) and not dig(live, "spec", "syncPolicy", "automated", "prune"):
             caveat = "OutOfSync only because of objects to prune, and pruning is off"
             return Readiness.ready(caveat) if health == "Healthy" else _health(live)
-        if automated and (until := _closed_window(seen)):
-            return Readiness.failed(f"not synced: a sync window blocks automated syncs {until}")
-        if _sync_is_spent(seen, automated):
-            return Readiness.failed(
-                "OutOfSync although the last sync succeeded, and Argo CD will not sync this revision again"
-                f"{_out_of_sync(live)}; turn on selfHeal, pass sync=True, or ignore the difference"
-            )
+        if not _status_lags(seen) and (reason := _why_it_stays_behind(seen)):
+            return Readiness.failed(reason)
     return Readiness.waiting(f"{state}{_out_of_sync(live)}")
+
+
+def _status_lags(seen: Observation) -> bool:
+    """Status lags a finished operation by one comparison, which our refresh is for an older one."""
+    state = dig(seen.live, "status", "operationState")
+    if not state or state == dig(seen.before, "status", "operationState"):
+        return False
+    return not compared_since(seen.live, state.get("finishedAt"), strictly=True)
+
+
+def _why_it_stays_behind(seen: Observation) -> str | None:
+    """For an Application that is OutOfSync, with no operation under way."""
+    live, policy = seen.live, seen.live["spec"].get("syncPolicy") or {}
+    automated = is_automated(live["spec"])
+    if automated and (until := _closed_window(seen)):
+        return f"not synced: a sync window blocks automated syncs {until}"
+    if dig(live, "status", "operationState", "phase") != "Succeeded":
+        return None
+    still = f"OutOfSync{_out_of_sync(live)} although the last sync succeeded"
+    heals = automated and dig(policy, "automated", "selfHeal")
+    if _is_ours(seen) and not heals and (not automated or _synced_current(live)):
+        return f"{still}; if something else changes these objects, list the fields in ignoreDifferences"
+    if automated and not heals and _synced_current(live):
+        return (
+            f"{still}, and Argo CD will not sync this revision again; "
+            "turn on selfHeal, pass sync=True, or ignore the difference"
+        )
+    if automated and not dig(policy, "automated", "prune") and _only_namespace_differs(live):
+        return (
+            "OutOfSync only in managedNamespaceMetadata, which automated sync skips unless it prunes; "
+            "pass sync=True"
+        )
+    return None
 
 
 def _health(live: Manifest) -> Readiness:
@@ -163,16 +208,22 @@ def _health(live: Manifest) -> Readiness:
     return Readiness.waiting(f"health is {health.get('status') or 'Unknown'}{detail}")
 
 
-def _sync_is_spent(seen: Observation, automated: bool) -> bool:
-    live, state = seen.live, dig(seen.live, "status", "operationState") or {}
-    # Status lags a finished operation by one comparison, which our refresh is for an older one.
-    is_older = state == dig(seen.before, "status", "operationState")
-    compared = is_older or compared_since(live, state.get("finishedAt"), strictly=True)
-    if state.get("phase") != "Succeeded" or not compared:
-        return False
-    if not automated:
-        return _is_ours(seen)
-    return _synced_current(live) and not dig(live, "spec", "syncPolicy", "automated", "selfHeal")
+def _caveats(seen: Observation) -> Iterator[str]:
+    hydrator = seen.live["spec"].get("sourceHydrator")
+    if hydrator and not _last_hydration(seen.live):
+        yield f"nothing has been hydrated; set hydrator.enabled in {names.PARAMETERS}"
+    elif staging := dig(hydrator, "hydrateTo", "targetBranch"):
+        yield f"the hydrated manifests go to branch {staging}, and are deployed only once they are promoted"
+    if (finalizer := _cascading_finalizer(seen.live)) and not _cascading_finalizer(seen.desired):
+        yield (
+            f"deleting it will delete its workloads, since someone else gave it the finalizer {finalizer}; "
+            "remove that, or pass cascade=True if it is meant"
+        )
+
+
+def _cascading_finalizer(application: Manifest) -> str | None:
+    finalizers = dig(application, "metadata", "finalizers") or ()
+    return next((name for name in finalizers if name.startswith(names.RESOURCES_FINALIZER)), None)
 
 
 def _compares_spec(live: Manifest) -> bool:
@@ -200,6 +251,14 @@ def _only_pruning_remains(live: Manifest) -> bool:
     return bool(behind) and all(resource.get("requiresPruning") for resource in behind)
 
 
+def _only_namespace_differs(live: Manifest) -> bool:
+    wanted = dig(live, "spec", "syncPolicy", "managedNamespaceMetadata")
+    synced = dig(live, "status", "operationState", "syncResult", "managedNamespaceMetadata")
+    # Unlike elsewhere, a hook counts: it has no status, which is enough for Argo CD to sync.
+    in_step = all(it.get("status") == "Synced" for it in dig(live, "status", "resources") or ())
+    return in_step and wanted is not None and wanted != synced
+
+
 def _resources_behind(live: Manifest) -> list[Manifest]:
     resources = dig(live, "status", "resources") or ()
     return [it for it in resources if it.get("status") != "Synced" and not it.get("hook")]
@@ -212,41 +271,47 @@ def _out_of_sync(live: Manifest) -> str:
 
 def _closed_window(seen: Observation, *, manual: bool = False) -> str | None:
     """The controller sets no condition for a closed window, so the project has to be read."""
-    # Every waiting Application asks each second, so they share a read. A closed window ends the wait,
-    # so that answer is confirmed by a read of its own.
-    shared = _shared_inventory(seen.cluster, int(time.monotonic() // _SHARED_SECONDS))
-    if _why_closed(seen, shared, manual) is None:
+
+    def why_closed(project: Project, _: Installation) -> str | None:
+        applicable = windows.applicable(project.windows, seen.live)
+        return windows.why_closed(applicable, datetime.now(UTC), manual=manual)
+
+    return _obstacle(seen, why_closed)
+
+
+def _unwatched_namespace(seen: Observation) -> str | None:
+    def why_unwatched(project: Project, installation: Installation) -> str | None:
+        namespace = seen.live["metadata"]["namespace"]
+        if namespace == project.namespace or installation.enables_namespace(namespace) is not False:
+            return None
+        return (
+            f"Argo CD does not watch namespace {namespace}; move this to {project.namespace}, "
+            f"or add {namespace} to application.namespaces in {names.PARAMETERS}"
+        )
+
+    return _obstacle(seen, why_unwatched)
+
+
+def _obstacle(seen: Observation, find: Callable[[Project, Installation], str | None]) -> str | None:
+    """Every waiting Application asks each second, so they share a read.
+
+    An obstacle ends the wait, so that answer is confirmed by a read of its own.
+    """
+
+    def ask(inventory: Inventory) -> str | None:
+        with suppress(NotKnownYet):
+            if manifest := project_of(seen.live, inventory):
+                installation = installation_of(manifest, inventory)
+                return find(installation.project(manifest), installation)
         return None
-    return _why_closed(seen, Inventory(connect=lambda: seen.cluster), manual)
+
+    shared = _shared_inventory(seen.cluster, int(time.monotonic() // _SHARED_SECONDS))
+    return ask(shared) and ask(Inventory(connect=lambda: seen.cluster))
 
 
 @lru_cache(maxsize=4)
 def _shared_inventory(cluster: Cluster, _period: int) -> Inventory:
     return Inventory(connect=lambda: cluster)
-
-
-def _why_closed(seen: Observation, inventory: Inventory, manual: bool) -> str | None:
-    try:
-        manifest = project_of(seen.live, inventory)
-        if manifest is None:
-            return None
-        project = installation_of(manifest, inventory).project(manifest)
-        return windows.why_closed(
-            windows.applicable(project.windows, seen.live), inventory.now, manual=manual
-        )
-    except NotKnownYet:
-        return None
-
-
-def _is_unwatched(seen: Observation) -> bool:
-    inventory, namespace = Inventory(connect=lambda: seen.cluster), seen.live["metadata"]["namespace"]
-    try:
-        project = project_of(seen.live, inventory)
-    except NotKnownYet:
-        return False
-    if project is None or project["metadata"]["namespace"] == namespace:
-        return False
-    return installation_of(project, inventory).enables_namespace(namespace) is False
 
 
 def _spec_changed(seen: Observation) -> bool:

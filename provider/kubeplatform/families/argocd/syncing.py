@@ -19,6 +19,9 @@ from kubeplatform.model.values import Manifest, dig, with_metadata
 _RUN = f"{FIELD_MANAGER}/run"
 _SPEC = f"{FIELD_MANAGER}/spec"
 PATIENCE_SECONDS = 120.0
+"""For someone else's operation to finish."""
+REFRESH_PATIENCE_SECONDS = 20.0
+"""For the write's refresh, where the sync depends on its answer."""
 
 
 def request_refresh(body: Manifest, options: Options) -> Manifest:
@@ -51,15 +54,20 @@ def start_sync(seen: Observation) -> Mapping[str, Any]:
         return {}
     ref, run = Ref.of(seen.live), uuid4().hex
     spec = hashlib.sha256(json.dumps(seen.desired["spec"], sort_keys=True).encode()).hexdigest()[:16]
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    began = time.monotonic()
     while live := seen.cluster.get(ref):
         operation = live.get("operation") or dig(live, "status", "operationState", "operation")
-        # The same run means that the patch got through although its reply did not.
-        if run_of(operation) == run or (_info(operation).get(_SPEC) == spec and _still_serves(live)):
+        if run_of(operation) == run:
+            return {"run": run}  # The patch got through although its reply did not.
+        is_same_spec, elapsed = _info(operation).get(_SPEC) == spec, time.monotonic() - began
+        if _needs_refresh_first(live, is_same_spec) and elapsed < REFRESH_PATIENCE_SECONDS:
+            time.sleep(0.25)
+            continue
+        if is_same_spec and _still_serves(live):
             return {"run": run_of(operation)}
         if is_busy(live) and _is_automated_sync_of(operation, live, seen.before):
             return {}
-        if time.monotonic() > deadline:
+        if elapsed > PATIENCE_SECONDS:
             raise PlatformError(
                 f"{ref} was written, but its sync could not start because another operation is still "
                 "running. Let that one finish, or terminate it in Argo CD, and run `pulumi up` again."
@@ -78,6 +86,14 @@ def start_sync(seen: Observation) -> Mapping[str, Any]:
             continue
         return {"run": run}
     return {}
+
+
+def _needs_refresh_first(live: Manifest, is_same_spec: bool) -> bool:
+    """The old spec's refusal would fail the sync, and only a comparison shows a finished one overtaken."""
+    if is_busy(live) or not dig(live, "metadata", "annotations", REFRESH_ANNOTATION):
+        return False
+    refused = any(it.get("type") == "InvalidSpecError" for it in dig(live, "status", "conditions") or ())
+    return refused or (is_same_spec and _still_serves(live))
 
 
 def _still_serves(live: Manifest) -> bool:

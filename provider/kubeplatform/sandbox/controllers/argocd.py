@@ -148,11 +148,20 @@ def _compare(visit: Visit, app: Manifest, memo: dict[str, Any]) -> None:
     _set_condition(
         app, "ComparisonError" if state == "Unknown" else None, failure.removeprefix(_UNCOMPARABLE)
     )
+    if "sourceHydrator" in spec:
+        status["sourceHydrator"] = _hydrated(spec["sourceHydrator"], status.get("sourceHydrator"))
     if state == "OutOfSync" and is_automated(spec) and "operation" not in app:
         _sync_automatically(visit, app, memo)
     if refresh or memo.get("finished") or status != visit.live.get("status"):
         status["reconciledAt"] = timestamp()
     memo["finished"] = False
+
+
+def _hydrated(hydrator: Manifest, before: Manifest | None) -> Manifest:
+    if before and dig(before, "currentOperation", "sourceHydrator") == hydrator:
+        return before
+    done = {"phase": "Hydrated", "message": "", "finishedAt": timestamp(), "sourceHydrator": hydrator}
+    return {"currentOperation": done}
 
 
 def _refuse(visit: Visit, app: Manifest, verdict: str, message: str) -> None:
