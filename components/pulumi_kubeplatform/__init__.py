@@ -7,6 +7,8 @@ a program pays only for what it declares.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import kubeplatform.dynamic  # noqa: F401  It tunes the process, before any family is loaded.
+
 if TYPE_CHECKING:
     from pulumi_kubeplatform import argocd, aws, coco, crossplane, rules, vcluster
     from pulumi_kubeplatform.bundle import Bundle

@@ -1,13 +1,16 @@
 """The way through Pulumi's properties, and the workarounds for its host."""
 
 import asyncio
+import gc
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from pulumi.runtime import rpc
 
 from kubeplatform.dynamic import host, wire
+from kubeplatform.dynamic.collector import collect_less_often
 
 SCALARS = [
     None,
@@ -70,6 +73,26 @@ def test_the_thread_limit_is_lifted_for_work_already_queued():
         results = [executor.submit(first), *(executor.submit(together.wait) for _ in range(9))]
         queued.set()
         assert results[0].result() is True
+
+
+@pytest.mark.parametrize(
+    ("command", "before", "after"),
+    [
+        (["python", "-u", "-m", "pulumi.dynamic"], 700, 100_000),
+        (["python", "/opt/pulumi/pulumi-language-python-exec", "."], 700, 100_000),
+        (["python", "/opt/pulumi/pulumi-language-python-exec", "."], 0, 0),
+        (["python", "server.py"], 700, 700),
+    ],
+)
+def test_the_collector_is_slowed_only_in_pulumis_own_processes(command, before, after, monkeypatch):
+    thresholds = gc.get_threshold()
+    monkeypatch.setattr("sys.orig_argv", command)
+    try:
+        gc.set_threshold(before)
+        collect_less_often()
+        assert gc.get_threshold() == (after, *thresholds[1:])
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def test_a_host_of_another_build_is_left_alone():
