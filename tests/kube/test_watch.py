@@ -56,6 +56,24 @@ def test_never_older_than_our_own_write(client, name, no_polling):
             assert changes.next(0)["data"] == {"a": number}
 
 
+def test_a_known_object_is_read_again_only_if_the_stream_shows_another_version(
+    sandbox, client, proxy, name, no_polling
+):
+    with client.watch(Ref("v1", "ConfigMap", name)) as first:
+        streaming(first)
+        current, outdated = (sandbox.client.apply(config_map(f"{name}-{n}", a="1")) for n in (1, 2))
+        sandbox.client.apply(config_map(f"{name}-2", a="2"))
+        # Events come in order, so after this one the stream has seen them all.
+        sandbox.client.apply(config_map(name))
+        assert first.next(LONG)
+        proxy.reset()
+        with client.watch(Ref.of(current), current) as changes:
+            assert changes.next(0) == current
+        assert proxy.requests == []
+        with client.watch(Ref.of(outdated), outdated) as changes:
+            assert changes.next(0)["data"] == {"a": "2"}
+
+
 def test_a_hundred_waits_share_one_stream(sandbox, client, proxy, name, no_polling):
     waiting = threading.Barrier(101, timeout=LONG)
 

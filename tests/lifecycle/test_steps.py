@@ -11,14 +11,15 @@ from kubeplatform.lifecycle.session import Session
 from kubeplatform.lifecycle.writing import deploy, write
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.kind import Kind
-from tests.lifecycle.programs import config_map, plant, uid
+from tests.harness.proxy import FaultProxy
+from tests.lifecycle.programs import argo, config_map, plant, uid
 
 US = Claimant(stack="organization/test/steps", instance="one")
 
 
 def declared(ref, **rest):
     metadata = {"name": ref.name, "namespace": ref.namespace}
-    return Desired(manifest={"apiVersion": "v1", "kind": ref.kind, "metadata": metadata, **rest})
+    return Desired(manifest={"apiVersion": ref.api_version, "kind": ref.kind, "metadata": metadata, **rest})
 
 
 @pytest.fixture
@@ -32,6 +33,21 @@ def test_an_object_that_appears_between_the_read_and_the_write_is_not_taken(sess
     with pytest.raises(PlatformError, match="is not managed by this stack"):
         write(session, declared(ref, data={"a": "ours"}), US, live=None)
     assert cluster.get(ref)["data"] == {"a": "theirs"}
+
+
+def test_a_new_custom_object_costs_one_request_and_is_never_written_over_another(sandbox, cluster, namespace):
+    ours, theirs = (argo("AppProject", namespace, name) for name in ("ours", "theirs"))
+    plant(cluster, theirs, {"spec": {"description": "theirs"}})
+    before = cluster.get(theirs)
+    with FaultProxy(sandbox) as proxy:
+        session = Session(proxy.client(), print)
+        record = deploy(session, declared(ours, spec={}), US)
+        assert [seen.method for seen in proxy.requests if "/appprojects" in seen.path] == ["PATCH"]
+        with pytest.raises(PlatformError, match="is not managed by this stack: it was written by someone"):
+            deploy(session, declared(theirs, spec={"description": "ours"}), US)
+        assert cluster.get(theirs) == before
+        adopted = deploy(session, declared(theirs, spec={}), replace(US, adopt=True))
+    assert (record.uid, adopted.uid) == (uid(cluster, ours), before["metadata"]["uid"])
 
 
 @pytest.mark.parametrize("hook", ["after_write", "readiness", "status"])

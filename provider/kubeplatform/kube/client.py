@@ -165,8 +165,8 @@ class Client:
         content_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
         return self._send(Request(method, f"/{path.lstrip('/')}", body=body, content_type=content_type))
 
-    def watch(self, ref: Ref) -> AbstractContextManager[Changes]:
-        """Follow one object. All who follow objects of one kind and namespace share one stream."""
+    def watch(self, ref: Ref, known: Manifest | None = None) -> AbstractContextManager[Changes]:
+        """Follow one object, from `known` if the caller holds it. One stream serves a kind and namespace."""
 
         def watchable() -> str | None:
             try:
@@ -175,7 +175,7 @@ class Client:
                 return None
             return self._collection(ref, resource) if {"list", "watch"} <= resource.verbs else None
 
-        return self._watches.follow(ref, partial(self.get, ref), watchable)
+        return self._watches.follow(ref, partial(self.get, ref), watchable, known)
 
     def follow(self, api_version: str, kind: str) -> Iterator[tuple[Manifest, bool]]:
         """Every object of a kind, then each change until the stream ends. True marks a deletion."""

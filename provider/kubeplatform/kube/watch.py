@@ -44,18 +44,21 @@ class Changes:
     """One object, as one thread follows it."""
 
     def __init__(
-        self, read: Callable[[], Manifest | None], join: Callable[[Changes], _Stream | None]
+        self,
+        read: Callable[[], Manifest | None],
+        join: Callable[[Changes], _Stream | None],
+        known: Manifest | None,
     ) -> None:
         self._read = read
         self._join = join
         self._stale = threading.Event()
-        self._latest: Manifest | None = None
-        self._read_at = -math.inf
+        self._latest = known
+        self._read_at = time.monotonic() if known else -math.inf
         self._poll = _FIRST_POLL_SECONDS
         self.stream: _Stream | None = None
 
     def next(self, timeout: float) -> Manifest | None:
-        """The object, or None if it is absent: at first at once, then when it changes or after `timeout`."""
+        """The object, or None if it is absent: when it changes or after `timeout`. At once, if not known."""
         if self._read_at == -math.inf:
             self._refresh()
             return self._latest
@@ -95,7 +98,11 @@ class Watches:
 
     @contextmanager
     def follow(
-        self, ref: Ref, read: Callable[[], Manifest | None], watchable: Callable[[], str | None]
+        self,
+        ref: Ref,
+        read: Callable[[], Manifest | None],
+        watchable: Callable[[], str | None],
+        known: Manifest | None,
     ) -> Iterator[Changes]:
         def join(changes: Changes) -> _Stream | None:
             if (path := watchable()) is None:
@@ -106,7 +113,7 @@ class Watches:
                 self._streams[path].add(changes, ref.name)
                 return self._streams[path]
 
-        changes, key = Changes(read, join), (ref.kind, ref.name)
+        changes, key = Changes(read, join, known), (ref.kind, ref.name)
         with self._lock:
             self._followers.setdefault(key, set()).add(changes)
         try:
@@ -134,6 +141,8 @@ class _Stream:
         self._transport = transport
         self._lock = threading.Lock()
         self._followers: dict[str, set[Changes]] = {}
+        self._versions: dict[str, str | None] = {}
+        """Of each object, the version in this stream's last event for it."""
         self._closed = threading.Event()
         self._interrupt: Callable[[], None] = lambda: None
         threading.Thread(target=self._run, name=f"watch {path}", daemon=True).start()
@@ -142,7 +151,8 @@ class _Stream:
         with self._lock:
             self._followers.setdefault(name, set()).add(changes)
             if self.live:
-                changes.notify()  # It may have changed since the follower's first look.
+                # It may have changed since the follower's first look.
+                changes.notify(self._versions.get(name))
 
     def remove(self, changes: Changes, name: str) -> bool:
         """Whether that was the last follower."""
@@ -187,14 +197,17 @@ class _Stream:
             for changed, deleted in changed_objects(events):
                 metadata = changed.get("metadata") or {}
                 version = None if deleted else metadata.get("resourceVersion")
+                name = metadata.get("name", "")
                 with self._lock:
-                    for changes in self._followers.get(metadata.get("name", ""), ()):
+                    self._versions[name] = version
+                    for changes in self._followers.get(name, ()):
                         changes.notify(version)
 
     def _set_live(self, live: bool) -> None:
         with self._lock:
             if live != self.live:
                 self.live = live
+                self._versions.clear()
                 for followers in self._followers.values():
                     for changes in followers:
                         changes.notify()

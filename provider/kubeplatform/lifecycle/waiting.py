@@ -125,7 +125,7 @@ def _until_final(
     if answer.final:
         return answer
     next_progress, told = _FIRST_PROGRESS, ""
-    with session.client.watch(ref) as changes:
+    with session.client.watch(ref, first) as changes:
         while not (answer.final or session.cancelled.is_set()) and time.monotonic() - began < timeout:
             live = changes.next(_TICK)
             elapsed = time.monotonic() - began

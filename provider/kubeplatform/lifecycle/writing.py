@@ -25,7 +25,7 @@ from kubeplatform.model.errors import (
     PlatformError,
     explain,
 )
-from kubeplatform.model.kind import Observation
+from kubeplatform.model.kind import Kind, Observation
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, dig, format_path, with_metadata
 
@@ -62,12 +62,19 @@ def deploy(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Record:
     """Raises only if nothing was written. A later failure is returned as the record's `pending`."""
-    written = write(session, desired, claimant, record)
+    # A write over nothing conflicts with any object that is there, and only then is that one read.
+    expected = None if record is None and _served_by_a_crd(desired.kind) else UNREAD
+    written = write(session, desired, claimant, record, live=expected)
     if wait and written.needs_wait and not written.record.pending:
         after = await_ready(session, written.record, written.target, written.observation, timeout)
         # A controller may still be quoting a secret that this update has replaced.
         return replace(after, pending=redactor_of(record)(after.pending))
     return written.record
+
+
+def _served_by_a_crd(kind: Kind | None) -> bool:
+    """Then the API server's own storage keeps it, which is sure to honour a precondition."""
+    return bool(kind and kind.custom and kind.dry_run and not kind.create_by_post)
 
 
 def write(
