@@ -5,7 +5,7 @@ import json
 
 from kubeplatform.model.ref import Ref
 from kubeplatform.sandbox.controllers import FAIL
-from tests.lifecycle.programs import argo, deployment, plant, program
+from tests.lifecycle.programs import argo, config_map, deployment, plant, program
 
 PLANTED = "plantedsecret"
 """Every secret here begins with this, padded to three lengths so that any base64 of it shows."""
@@ -48,6 +48,11 @@ def version(namespace, number, more=""):
         kp.Object("whole", manifest=hidden("whole").apply(lambda text: {{**whole, "data": {{"key": text}}}}))
         masks = kp.rules.config(mask=[kp.rules.field(["data"])])
         config_map("masked", {{"key": "{PLANTED}-masked-{number}"}}, rules=masks)
+        def add_a_secret(args):
+            manifest = {{**args.props["manifest"], "data": {{"key": hidden("transform")}}}}
+            return pulumi.ResourceTransformResult({{**args.props, "manifest": manifest}}, args.opts)
+        config_map("transformed", opts=ResourceOptions(transforms=[add_a_secret]))
+        config_map("plain")
         pulumi.export("status", cart.status)
         """,
         more,
@@ -60,6 +65,8 @@ def test_no_secret_leaks_through_a_whole_life(stack, cluster, namespace):
     assert "stringData.key" in stack.preview(version(namespace, 1)).text
     stack.up()
     assert cluster.get(adopted)["data"] == {"key": encoded(f"{PLANTED}-new")}
+    assert cluster.get(config_map(namespace, "transformed"))["data"] == {"key": f"{PLANTED}-transform-1"}
+    assert isinstance(stack.resource("plain")["outputs"]["__record"], str)
 
     assert set(stack.preview(version(namespace, 2)).changes) == {
         "web",
@@ -67,6 +74,7 @@ def test_no_secret_leaks_through_a_whole_life(stack, cluster, namespace):
         "by-nature",
         "whole",
         "masked",
+        "transformed",
     }
     stack.up(quiet=False)
     assert cluster.get(by_nature)["data"]["text"] == encoded(f"{PLANTED}-text-2")

@@ -67,7 +67,7 @@ class ManagedObject(PlatformResource, Generic[StatusT]):
         """`body` is the top-level fields, or with no kind a manifest. `check_options` are not stored."""
         kind = self._kind
         keys = dict.fromkeys(("apiVersion", "kind", "metadata", *body)) if kind else [WHOLE]
-        in_use = {"options": options, "delete_timeout": opts and opts.custom_timeouts, **common}
+        in_use = {"options": _given(options or {}), "delete_timeout": opts and opts.custom_timeouts, **common}
         self._default_name = resource_name
         super().__init__(
             f"dynamic/{kind.name if kind else 'kubeplatform:Object'}",
@@ -152,8 +152,7 @@ class ManagedObject(PlatformResource, Generic[StatusT]):
                     f"{path[-1]} cannot be a secret, since it says where or how the object is kept."
                 )
         hidden = without_identity([(key,) for key in manifest] if () in hidden else hidden, manifest)
-        options = {**inputs["check_options"], **inputs["options"]}
-        given = {key: value for key, value in options.items() if value is not None and value is not False}
+        given = _given({**inputs["check_options"], **inputs["options"]})
         kind = self._kind if self._kind and not self._kind.kind else kind_of(manifest) or self._kind
         subject = Subject(manifest, kind, given, self._settings.waive, hidden, self._label)
         return [replace(subject, secret_paths=[*hidden, *self._masked(subject)])]
@@ -201,6 +200,11 @@ class ManagedObject(PlatformResource, Generic[StatusT]):
         )
         manifest = manifest_inputs(desired.manifest, desired.secret_paths, whole=kind is None)
         return {**manifest, **settings_inputs(desired), RUN: run_input(desired, **how)}
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those left at None or False, so that an option added in a later release shows no diff."""
+    return {key: value for key, value in options.items() if value is not None and value is not False}
 
 
 def without_identity(hidden: Sequence[Path], manifest: Manifest) -> list[Path]:

@@ -13,7 +13,7 @@ import pulumi
 from pulumi.dynamic import ResourceProvider
 from pulumi.dynamic.dynamic import PROVIDER_KEY, serialize_provider
 
-from kubeplatform.dynamic.base import ATTEMPT, PREVIEW
+from kubeplatform.dynamic.base import ATTEMPT
 from kubeplatform.lifecycle.records import DEFAULT_TIMEOUT
 from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.errors import PlatformError
@@ -92,9 +92,7 @@ class PlatformResource(pulumi.CustomResource):
         self._declaration = Declaration(self, self._label, self._platform, self._inputs, self._subjects, opts)
         self._prepared = asyncio.ensure_future(self._prepare(self._program.admit(self._declaration)))
         # Pulumi spends about as much on an empty property as on a full one, so each run has only its own.
-        if pulumi.runtime.is_dry_run():
-            properties = [*properties, PREVIEW]
-        else:
+        if not pulumi.runtime.is_dry_run():
             outputs = [*outputs, "pending", ATTEMPT]
         props = {
             **dict.fromkeys(outputs),
@@ -114,7 +112,7 @@ class PlatformResource(pulumi.CustomResource):
         raise NotImplementedError
 
     def _properties(self, subjects: Sequence[Subject], how: Mapping[str, Any]) -> Mapping[str, Any]:
-        """The provider's inputs, wire-encoded. `how` holds a `Claimant`'s fields, `wait` and timeouts."""
+        """The provider's inputs, wire-encoded. `how` is this run's own, and belongs in the `RUN` input."""
         raise NotImplementedError
 
     async def _prepare(self, admitted: Any) -> Mapping[str, Any]:
@@ -132,16 +130,15 @@ class PlatformResource(pulumi.CustomResource):
                 if (seconds := getattr(settings, name)) != DEFAULT_TIMEOUT
             },
         }
-        try:
-            properties = dict(self._properties(self._declaration.subjects(), how))
-        except PlatformError as error:
-            raise pulumi.RunError(f"{self._label}: {error}") from None
         if pulumi.runtime.is_dry_run():
-            properties[PREVIEW] = {
+            how["preview"] = {
                 "strict": not await self._schema_is_changing(),
                 "told": reviewer.missed_the_cluster,
             }
-        return properties
+        try:
+            return self._properties(self._declaration.subjects(), how)
+        except PlatformError as error:
+            raise pulumi.RunError(f"{self._label}: {error}") from None
 
     async def _schema_is_changing(self) -> bool:
         """Whether this run changes the CRD, so that the server would judge by a schema on its way out."""

@@ -22,9 +22,6 @@ from kubeplatform.model.values import NotKnownYet
 CONFIG_PREFIX = "kubeplatform:"
 RUN = "__run"
 """The input that says how to write, as JSON. `check` takes it off, so that no diff or state shows it."""
-PREVIEW = "__preview"
-"""The input that only `check` sees, and only in a preview."""
-
 ATTEMPT = "__attempt"
 """The output that says which run left a resource unfinished."""
 
@@ -50,8 +47,8 @@ class BaseProvider(ResourceProvider):
         """For `check`, `diff`, `create` and `update`, which run with the program's own settings."""
 
     def take_run(self, key: str, news: dict[str, Any]) -> Run:
-        """For `check`: remove the inputs that concern this run alone, and keep them under `key`."""
-        self._runs[key] = {**json.loads(news.pop(RUN, "{}")), "preview": news.pop(PREVIEW, None) or {}}
+        """For `check`: remove the input that concerns this run alone, and keep it under `key`."""
+        self._runs[key] = {"preview": {}, **json.loads(news.pop(RUN, "{}"))}
         return self._runs[key]
 
     def run_of(self, key: str) -> Run | None:

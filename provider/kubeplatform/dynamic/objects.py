@@ -9,6 +9,7 @@ from kubeplatform.dynamic.base import BaseProvider, Run, claimant_of, of_this_ru
 from kubeplatform.dynamic.properties import (
     WHOLE,
     completed,
+    is_as_declared,
     manifest_inputs,
     outputs,
     read_inputs,
@@ -123,7 +124,8 @@ class ObjectProvider(BaseProvider):
         # The new CRD may have another scope, so its objects are placed afresh.
         before = None if record and self._is_swept(record) else record
         record = deploy(self.session, desired, claimant_of(run), before, wait=wait, timeout=seconds)
-        return record, of_this_run(outputs(record, whole=WHOLE in inputs), run)
+        outs = outputs(record, whole=WHOLE in inputs, seal=not is_as_declared(desired, run))
+        return record, of_this_run(outs, run)
 
     def read(self, id_: str, props: Properties) -> ReadResult:
         stored, whole = read_outputs(props)

@@ -1,5 +1,6 @@
 """An object's Pulumi inputs and outputs, to and from the lifecycle's own types. Stored format."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -36,7 +37,18 @@ def settings_inputs(desired: Desired) -> dict[str, Any]:
 
 def run_input(desired: Desired, **how: Any) -> str:
     facts = {"secret_paths": desired.secret_paths, "described_as": desired.described_as, **how}
+    if not (desired.secret_paths or how.get("preview")):
+        facts["declared"] = _digest(desired.manifest)
     return json.dumps({name: value for name, value in facts.items() if value}, separators=(",", ":"))
+
+
+def is_as_declared(desired: Desired, run: Run) -> bool:
+    """A transform runs after the program has listed its secrets, and may have added one."""
+    return run.get("declared") == _digest(desired.manifest)
+
+
+def _digest(manifest: Manifest) -> str:
+    return hashlib.sha256(json.dumps(manifest, sort_keys=True, default=repr).encode()).hexdigest()[:16]
 
 
 def read_inputs(inputs: Mapping[str, Any]) -> Desired:
@@ -62,8 +74,11 @@ def completed(desired: Desired, run: Run, record: Record | None = None) -> Desir
     return replace(desired, secret_paths=secret_paths(desired.subject))
 
 
-def outputs(record: Record, *, whole: bool, hide: bool = False) -> dict[str, Any]:
-    """Status often repeats the spec, so it is a secret whenever any part of the object is."""
+def outputs(record: Record, *, whole: bool, hide: bool = False, seal: bool = False) -> dict[str, Any]:
+    """Status often repeats the spec, so it is a secret whenever any part of the object is.
+
+    `hide` says that a live value is one. `seal` encrypts the record alone, where there is no telling.
+    """
 
     def guarded(text: str, secret: bool) -> Any:
         return wire.secret(text) if secret else text
@@ -71,7 +86,7 @@ def outputs(record: Record, *, whole: bool, hide: bool = False) -> dict[str, Any
     holds_secrets = hide or bool(record.desired.secret_paths)
     stored = to_stored({**record.to_data(), **({"whole": True} if whole else {})})
     values = {
-        RECORD: guarded(stored, holds_secrets or bool(record.secret_outputs)),
+        RECORD: guarded(stored, seal or holds_secrets or bool(record.secret_outputs)),
         "uid": record.uid,
         "namespace": record.namespace,
         "status": record.status and guarded(json.dumps(record.status), holds_secrets),
