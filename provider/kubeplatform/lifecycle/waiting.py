@@ -13,7 +13,7 @@ from kubeplatform.model.kind import Observation
 from kubeplatform.model.readiness import Readiness
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, dig
-from kubeplatform.rules import builtin_readiness
+from kubeplatform.rules import Stopwatch, builtin_readiness
 
 _TICK = 1.0
 """Readiness may depend on other objects or on the clock, so it is asked again without an event."""
@@ -31,12 +31,12 @@ def observe(record: Record, seen: Observation) -> Record:
     return record
 
 
-def readiness(target: Target, seen: Observation) -> Readiness:
+def readiness(target: Target, seen: Observation, stopwatch: Stopwatch | None = None) -> Readiness:
     """A wait rule comes first, then the kind's own judgement, then the built-in waiters."""
     if dig(seen.live, "metadata", "deletionTimestamp"):
         return Readiness.failed("it is being deleted")
     kind = target.desired.kind or kind_served_as(seen.cluster, target.ref)
-    by_rule = target.rules.readiness(seen.live)
+    by_rule = target.rules.readiness(seen.live, stopwatch)
     return by_rule or (kind.readiness(seen) if kind and kind.readiness else builtin_readiness(seen.live))
 
 
@@ -49,14 +49,14 @@ def await_ready(
     on_unblocked: Callable[[], None] = lambda: None,
 ) -> Record:
     """Never raises: a wait that does not succeed is the record's `pending`."""
-    redact = redactor_of(record)
+    redact, stopwatch = redactor_of(record), Stopwatch()
 
     def judge(live: Manifest | None, elapsed: float) -> Readiness:
         nonlocal seen
         if live is None or live["metadata"]["uid"] != record.uid:
             return Readiness.failed("it was deleted elsewhere")
         seen = replace(seen, live=live, elapsed=elapsed)
-        answer = readiness(target, seen)
+        answer = readiness(target, seen, stopwatch)
         if answer.state == "unblocked":
             on_unblocked()
         return answer
