@@ -120,6 +120,20 @@ def test_the_live_cluster_settles_what_is_missing():
     assert broken(application(), live=Listing(project(), disabled)) == ["unknown-cluster"]
 
 
+@pytest.mark.parametrize(
+    ("app_namespace", "project_namespace", "rules"),
+    [
+        (None, "argocd", ["namespace-not-permitted"]),
+        ("argocd", None, ["namespace-not-permitted"]),
+        (None, None, []),
+    ],
+)
+def test_an_object_without_a_namespace_goes_in_the_connections(app_namespace, project_namespace, rules):
+    both = application(namespace=app_namespace), project(namespace=project_namespace)
+    assert broken(*both, live=Listing()) == rules
+    assert broken(*both) == []
+
+
 def test_a_declaration_outranks_the_live_object():
     assert broken(application(), project(), live=Listing(project(sourceRepos=[]))) == []
 

@@ -3,9 +3,10 @@ from base64 import b64encode
 
 import pytest
 
-from kubeplatform.families.argocd.stored import hidden_paths
+from kubeplatform.families.argocd.stored import hidden_paths, secret_key
 from kubeplatform.model.values import UNKNOWN
 from kubeplatform.sandbox.certificates import KeyPair
+from pulumi_kubeplatform.argocd import RepositoryArgs
 from tests.argocd.objects import (
     GPG_KEY,
     GPG_KEY_ID,
@@ -85,6 +86,7 @@ def test_what_was_removed_names_its_version_and_replacement(manifest, words):
         ),
         ({"sourceRepos": ["https://h/{a,b}", "https://h:*/a"]}, ["pattern-never-matches"] * 2),
         ({"destinations": [{"server": "*", "namespace": "[a-c0-9]"}]}, ["pattern-never-matches"]),
+        ({"destinations": [{"server": f"{HERE}/", "namespace": "*"}]}, ["pattern-never-matches"]),
         ({"sourceNamespaces": ["!team"]}, ["pattern-never-matches"]),
         ({"syncWindows": [{**WINDOW, "timeZone": "../CET"}]}, ["sync-window-misleading"]),
         ({"syncWindows": [{**WINDOW, "schedule": "0 0 30 2 *"}]}, ["sync-window-misleading"]),
@@ -120,11 +122,64 @@ def test_project(spec, rules):
         ({"bearerToken": "t", "awsAuthConfig": {"clusterName": "a"}}, ["credential-conflict"]),
         ({"execProviderConfig": {"command": "x", "env": [{"name": "A", "value": "b"}]}}, ["secret-value"]),
         ({"token": "t"}, ["setting-ignored"]),
+        ({"bearer_token": "t"}, ["setting-ignored"]),
+        ({"awsAuthConfig": {"ClusterName": "a", "roleArn": "b"}}, []),
+        ({"tlsClientConfig": {"CAData": encoded(CERTIFICATE), "Insecure": True}}, ["credential-conflict"]),
+        ({"execProviderConfig": {"command": "x", "provideClusterInfo": True, "config": {"a": [1]}}}, []),
         ([], ["secret-value"]),
     ],
 )
 def test_cluster_config(config, rules):
     assert broken(secret("cluster", server="https://prod", config=json.dumps(config))) == rules
+
+
+@pytest.mark.parametrize(
+    ("config", "advice"),
+    [({"tlsClientConfig": {"ca_dat": "x"}}, "did you mean caData?"), ({"caData": "x"}, "another level")],
+)
+def test_a_misspelt_argument_of_a_cluster_is_an_error(config, advice):
+    cluster = secret("cluster", server="https://prod", config=json.dumps(config))
+    (finding,) = report(cluster, options={"typed": True}).findings
+    assert (finding.rule, finding.severity) == ("unknown-field", "error")
+    assert advice in finding.message
+
+
+@pytest.mark.parametrize(("protection", "rules"), [(b"\x04none", []), (b"\x0aaes256-ctr", ["bad-pem"])])
+def test_an_openssh_key_with_a_passphrase(protection, rules):
+    body = b64encode(b"openssh-key-v1\0\0\0\0" + protection).decode()
+    key = "-----BEGIN {0}-----\n{1}\n-----END {0}-----\n".format("OPENSSH PRIVATE KEY", body)
+    assert broken(secret("repository", url="git@h:a", sshPrivateKey=key)) == rules
+
+
+@pytest.mark.parametrize(
+    ("secret_type", "suffix", "rules"),
+    [
+        ("repository", "Id", []),
+        ("repo-creds", "ID", []),
+        ("repo-creds", "Id", ["credential-conflict", "setting-ignored", "setting-ignored"]),
+    ],
+)
+def test_a_service_principal_is_spelt_by_the_type_of_secret(secret_type, suffix, rules):
+    data = {
+        f"azureServicePrincipal{it}": "x" for it in ("ClientSecret", f"Client{suffix}", f"Tenant{suffix}")
+    }
+    assert broken(secret(secret_type, url=REPO, **data)) == rules
+
+
+@pytest.mark.parametrize(
+    ("argument", "key"),
+    [
+        ("insecure_oci_force_http", "insecureOCIForceHttp"),
+        ("github_app_installation_id", "githubAppInstallationID"),
+        ("github_app_enterprise_base_url", "githubAppEnterpriseBaseUrl"),
+    ],
+)
+def test_an_argument_is_stored_under_the_key_that_argo_cd_reads(argument, key):
+    assert secret_key(argument, "repository") == key
+
+
+def test_no_argument_of_a_repository_lacks_a_key():
+    assert [name for name in RepositoryArgs.__annotations__ if "_" in secret_key(name, "repository")] == []
 
 
 def test_no_finding_quotes_a_broken_config():
@@ -154,6 +209,8 @@ def test_no_finding_quotes_a_broken_config():
         ),
         ({"url": UNKNOWN, "enableOCI": "yes"}, ["secret-value"]),
         ({}, ["secret-value"]),
+        ({"url": REPO, "password": "a", "githubAppID": "0"}, []),
+        ({"url": REPO, "Password": "a", "ssh_private_key": "b", "owner": "c"}, ["setting-ignored"] * 2),
         ({"url": "oci://r/a", "type": "oci"}, []),
         ({"url": "r/a", "type": "helm", "enableOCI": "true"}, []),
         ({"url": "r/a", "type": "oci"}, ["oci-form"]),
@@ -212,6 +269,7 @@ def test_only_harmless_keys_are_shown():
         (".useOpenLibs.Widget", "yes", ["override-unreadable"]),
         (".ignoreDifferences.all", "jsonPointers: [/a]", []),
         (".ignoreDifferences.all", "jsonPointers: /a", ["override-unreadable"]),
+        (".ignoreDifferences.all", "JSONPointers: /a", ["override-unreadable"]),
         (".ignoreDifferences.all", "a: [", ["override-unreadable"]),
         (".ignoreDifferences.all", "jsonPointer: [/a]", ["setting-ignored"]),
         (".knownTypeFields.Widget", "- {field: spec.cpu, type: core/Quantity}", []),

@@ -76,6 +76,7 @@ argocd.RepoCreds("creds", url="https://git.example.com/sh", username="git", pass
 
 team = argocd.GitOpsProject(
     "team",
+    pulumi.ResourceOptions(custom_timeouts=pulumi.CustomTimeouts(create="7m")),
     namespace=HOME["namespace"],
     repositories=[
         "https://git.example.com/team/deploy",
@@ -228,6 +229,10 @@ def test_a_gitops_project_permits_only_its_own(created, get, cluster, module_nam
     }
 
 
+def test_a_gitops_project_passes_its_timeouts_down(shop, created):
+    assert shop.resource("team-api")["customTimeouts"]["create"] == 420
+
+
 def test_a_change_waits_past_the_old_status(shop, edited):
     assert edited.changes == {"web": "update", "shop": "update", "shrinking": "update"}
     assert shop.outputs()["web"][2] == ["web:v2"]
@@ -269,7 +274,7 @@ def test_a_preview_reports_every_mistake_at_once(shop, new_stack, module_namespa
 app("stray", project="live-only", repo="https://git.example.com/other")
 app("early", project="later")
 argocd.AppProject("later", metadata=HOME, spec={"source_repos": ["*"], "destinations": [], "sync_window": []})
-tls = {"insecure": True, "ca_data": CERTIFICATE}
+tls = {"insecure": True, "ca_data": CERTIFICATE, "sever_name": "x"}
 argocd.Cluster("both", server="https://x", tls_client_config=tls, metadata=HOME)
 argocd.ResourceOverride("lua", kind="Pod", health_lua="if then", namespace=HOME["namespace"])
 argocd.KustomizeOptions("one", build_options="-a", namespace=HOME["namespace"])
@@ -279,6 +284,7 @@ argocd.KustomizeOptions("two", build_options="-b", namespace=HOME["namespace"])
     rules = ["source-not-permitted", "destination-not-permitted", "credential-conflict", "lua-syntax"]
     for rule in [*(f"argocd-{name}" for name in rules), "unknown-field", "duplicate-object"]:
         assert f"[{rule}]" in run.text
+    assert "did you mean serverName? [unknown-field]" in run.text
 
 
 def test_a_failed_sync_fails_the_run_and_the_next_one_recovers(shop, new_stack, module_namespace):

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from kubeplatform.checks import run_checks
-from kubeplatform.families.argocd.kinds import APP_PROJECT, SETTINGS
+from kubeplatform.families.argocd.kinds import APP_PROJECT, APPLICATION, SETTINGS
 from kubeplatform.families.argocd.parts import (
     GPG_KEY,
     KUSTOMIZE_OPTIONS,
@@ -16,6 +16,7 @@ from kubeplatform.families.argocd.parts import (
 )
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.kind import Subject
+from kubeplatform.model.links import needs, supplies
 from kubeplatform.model.part import PART_API_VERSION
 from tests.argocd import objects
 from tests.argocd.objects import SSH_KEY, broken, config_map, project
@@ -97,6 +98,14 @@ def test_any_sequence_of_wildcard_edits_keeps_every_other_entry(start):
         host = RESOURCE_OVERRIDE.write(host, f"resource.customizations: {group}/*", value)
         expected = {key: it for key, it in {**expected, f"{group}/*": value}.items() if it}
         assert (yaml.safe_load(host["data"].get("resource.customizations", "")) or {}) == expected
+
+
+@pytest.mark.parametrize("part", [GPG_KEY, KUSTOMIZE_OPTIONS, RESOURCE_OVERRIDE], ids=lambda it: it.kind.kind)
+def test_applications_come_after_the_settings_that_bear_on_them(part):
+    application = Subject(objects.application(), APPLICATION)
+    assert set(needs(application)) & set(supplies(Subject(declared(part), part.kind))) == {
+        ("argocd-settings",)
+    }
 
 
 def test_a_broken_combined_key_is_never_overwritten():

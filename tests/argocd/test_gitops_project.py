@@ -8,6 +8,7 @@ from pulumi_kubeplatform.argocd.gitops_project import (
     _own_namespaces,
     _refuse_patterns,
     _repository_suffix,
+    _shape_fault,
 )
 from tests.argocd.objects import HERE, REPO
 
@@ -44,3 +45,33 @@ def test_repositories_of_one_name_get_children_of_their_own():
     first, second = (_repository_suffix("shop", {"url": f"git@{host}:a/My_Repo.git"}) for host in "ab")
     assert first != second
     assert first.startswith("my-repo-")
+
+
+def test_the_kubernetes_spelling_replaces_the_default_policy():
+    spec = _application_spec({"path": "web", "syncPolicy": {}}, [REPO], [HOME], False)
+    assert (spec["sync_policy"], spec["source"]) == ({}, {"repo_url": REPO, "path": "web"})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"name": 7}, "name must be"),
+        ({"repositories": REPO}, "repositories must be a plain list"),
+        ({"repositories": [{"url": REPO, "project": "other"}]}, "repositories[0] cannot set project"),
+        ({"destinations": HOME}, "destinations must be a plain list"),
+        ({"destinations": ["shop"]}, "destinations[0] must be a plain mapping"),
+        ({"applications": ["web"]}, "applications must be a plain mapping"),
+        ({"applications": {"web": "deploy"}}, "applications['web'] must be"),
+        ({"applications": {"web": {"destination": "prod"}}}, "applications['web'].destination must be"),
+    ],
+)
+def test_an_argument_of_the_wrong_shape_is_named(arguments, words):
+    usual = {
+        "name": "shop",
+        "repositories": [REPO],
+        "destinations": None,
+        "cluster_resources": (),
+        "applications": None,
+    }
+    assert _shape_fault(**usual) is None
+    assert words in _shape_fault(**usual | arguments)

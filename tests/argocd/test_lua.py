@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from kubeplatform.families.argocd.lua import Health, LuaError, compile_error, run_health_script
 
@@ -70,6 +71,12 @@ def test_result(script, health):
 def test_failure(script, reason):
     with pytest.raises(LuaError, match=reason):
         run_health_script(script, WIDGET)
+
+
+def test_a_timestamp_from_pyyaml_is_the_text_that_argo_cd_would_see():
+    sample = yaml.safe_load("at: 2025-01-15T12:00:00Z")
+    health = run_health_script('return {status = "Healthy", message = obj.at}', sample)
+    assert health.message == "2025-01-15T12:00:00Z"
 
 
 def test_an_object_being_deleted_is_progressing():

@@ -7,7 +7,8 @@ from typing import Any, Unpack
 import pulumi
 
 from kubeplatform.families.argocd import names
-from kubeplatform.families.argocd.encoding import secret_key, secret_text
+from kubeplatform.families.argocd.encoding import secret_text
+from kubeplatform.families.argocd.stored import secret_key
 from kubeplatform.model.values import Manifest
 from pulumi_kubeplatform._runtime import Common, ManagedObject
 
@@ -24,7 +25,8 @@ class LabelledSecret(ManagedObject[None]):
     ) -> None:
         self._secret_type = secret_type
         data = {secret_key(name, secret_type): _text(value) for name, value in arguments.items()}
-        super().__init__(resource_name, {"metadata": metadata, "stringData": data}, opts, **common)
+        body = {"metadata": metadata, "stringData": data}
+        super().__init__(resource_name, body, opts, check_options={"typed": True}, **common)
 
     def _manifest(self, body: Manifest) -> Manifest:
         # Argo CD reads an empty flag as an error, so a key with no value is left out.

@@ -25,6 +25,12 @@ _GRANTS = {
 }
 # A team that could write these could lift the limits that the platform sets on its namespaces.
 _RESERVED_KINDS = ("LimitRange", "ResourceQuota")
+# The keys of an application that are not its source's, in either spelling.
+_SPEC_FIELDS = {
+    "sources": "sources",
+    **dict.fromkeys(("sync_policy", "syncPolicy"), "sync_policy"),
+    **dict.fromkeys(("ignore_differences", "ignoreDifferences"), "ignore_differences"),
+}
 
 
 class GitOpsApplicationArgs(TypedDict, total=False):
@@ -86,11 +92,13 @@ class GitOpsProject(pulumi.ComponentResource):
         **common: Unpack[Common],
     ) -> None:
         super().__init__("kubeplatform:argocd:GitOpsProject", resource_name, None, opts)
-        child, name = pulumi.ResourceOptions(parent=self), name or resource_name
-        if isinstance(repositories, str):
-            raise pulumi.RunError(
-                f"GitOpsProject {resource_name}: repositories is a string; put it in a list"
-            )
+        name, given = name or resource_name, opts or pulumi.ResourceOptions()
+        # Pulumi passes neither of these down by itself.
+        child = pulumi.ResourceOptions(
+            parent=self, custom_timeouts=given.custom_timeouts, retain_on_delete=given.retain_on_delete
+        )
+        if fault := _shape_fault(name, repositories, destinations, cluster_resources, applications):
+            raise pulumi.RunError(f"GitOpsProject {resource_name}: {fault}")
         if destinations is None:
             destinations = [{"server": names.IN_CLUSTER_SERVER, "namespace": name}]
         addresses = [it.get("url") if isinstance(it, Mapping) else it for it in repositories]
@@ -132,7 +140,9 @@ class GitOpsProject(pulumi.ComponentResource):
             _refuse_patterns(f"GitOpsProject {resource_name}: applications[{key!r}]", spec)
             self.applications[key] = Application(
                 f"{resource_name}-{key}",
-                pulumi.ResourceOptions(parent=self, depends_on=[self.project, *self.repositories]),
+                pulumi.ResourceOptions.merge(
+                    child, pulumi.ResourceOptions(depends_on=[self.project, *self.repositories])
+                ),
                 metadata={"name": f"{name}-{key}", "namespace": namespace},
                 spec=spec,
                 sync=application.get("sync", False),
@@ -140,6 +150,32 @@ class GitOpsProject(pulumi.ComponentResource):
                 **common,
             )
         self.register_outputs({"name": self.name})
+
+
+def _shape_fault(
+    name: object, repositories: Any, destinations: Any, cluster_resources: Any, applications: Any
+) -> str | None:
+    """These decide which children there are and what they are called, so they cannot wait for an Output."""
+    if not isinstance(name, str):
+        return "name must be a plain string"
+    lists = {"repositories": repositories, "cluster_resources": cluster_resources}
+    for argument, value in {**lists, "destinations": () if destinations is None else destinations}.items():
+        if isinstance(value, str) or not isinstance(value, Sequence):
+            return f"{argument} must be a plain list; its values may be Outputs"
+    if not isinstance(applications, Mapping | None):
+        return "applications must be a plain mapping, from each one's name to its source"
+    mappings = {f"destinations[{index}]": it for index, it in enumerate(destinations or ())}
+    for key, application in (applications or {}).items():
+        mappings[f"applications[{key!r}]"] = application
+        if isinstance(application, Mapping) and "destination" in application:
+            mappings[f"applications[{key!r}].destination"] = application["destination"]
+    for where, value in mappings.items():
+        if not isinstance(value, Mapping):
+            return f"{where} must be a plain mapping; its values may be Outputs"
+    for index, repository in enumerate(repositories):
+        if isinstance(repository, Mapping) and (taken := repository.keys() & {"project", "metadata", "opts"}):
+            return f"repositories[{index}] cannot set {min(taken)}; use an argocd.Repository for that"
+    return None
 
 
 def _roles(project: str, groups: Mapping[str, object]) -> list[dict[str, object]]:
@@ -189,9 +225,7 @@ def _application_spec(
         "destination": destination,
         "sync_policy": {"automated": {"self_heal": True}, "sync_options": options},
     }
-    spec |= {
-        key: source.pop(key) for key in ("sources", "sync_policy", "ignore_differences") if key in source
-    }
+    spec |= {field: source.pop(key) for key, field in _SPEC_FIELDS.items() if key in source}
     if source or "sources" not in spec:
         default = {} if "repoURL" in source else {"repo_url": next(iter(addresses), None)}
         spec["source"] = {**default, **source}

@@ -489,6 +489,10 @@ class ExecProviderConfigArgs(TypedDict, total=False):
     env: Input[Mapping[str, Input[str]] | None]
     api_version: Input[str | None]
     install_hint: Input[str | None]
+    provide_cluster_info: Input[bool | None]
+    """Tell the program which cluster it is for, in `KUBERNETES_EXEC_INFO`."""
+    config: Any
+    """Passed to the program with that information. Always kept secret."""
 
 
 class KnownTypeFieldArgs(TypedDict, total=False):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal, Required, TypedDict, Unpack
 
 import pulumi
@@ -77,7 +78,7 @@ class Repository(LabelledSecret, kind=REPOSITORY):
         project: pulumi.Input[str] | None = None,
         **keywords: Unpack[_RepositoryKeywords],
     ) -> None:
-        own, common = _split(keywords, RepositoryArgs)
+        own, common = _split(f'Repository "{resource_name}"', keywords, RepositoryArgs)
         super().__init__(resource_name, "repository", metadata, {**own, "project": project}, opts, **common)
         self.url = self._once_written(own.get("url", ""))
 
@@ -93,11 +94,16 @@ class RepoCreds(LabelledSecret, kind=REPO_CREDS):
         metadata: pulumi.Input[ObjectMetaInput] | None = None,
         **keywords: Unpack[_RepoCredsKeywords],
     ) -> None:
-        own, common = _split(keywords, RepoCredsArgs)
+        own, common = _split(f'RepoCreds "{resource_name}"', keywords, RepoCredsArgs)
         super().__init__(resource_name, "repo-creds", metadata, own, opts, **common)
 
 
-def _split(keywords: Mapping[str, Any], arguments: type) -> tuple[dict[str, Any], Any]:
-    """The keys of the Secret, and the rest, among which the base class finds any misspelt one."""
+def _split(label: str, keywords: Mapping[str, Any], arguments: type) -> tuple[dict[str, Any], Any]:
+    """The keys of the Secret, and the keywords that every resource takes."""
+    known = [*arguments.__annotations__, *Common.__annotations__]
+    if stray := keywords.keys() - known:
+        close = get_close_matches(min(stray).lower(), known, n=1, cutoff=0.7)
+        advice = f"did you mean {close[0]}?" if close else "remove it."
+        raise pulumi.RunError(f"{label}: there is no keyword {min(stray)}; {advice}")
     own = {key: value for key, value in keywords.items() if key in arguments.__annotations__}
     return own, {key: value for key, value in keywords.items() if key not in own}

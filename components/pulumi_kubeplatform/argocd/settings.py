@@ -64,7 +64,8 @@ class GpgKey(ManagedPart, part=parts.GPG_KEY):
 class ResourceOverride(ManagedPart, part=parts.RESOURCE_OVERRIDE):
     """How Argo CD treats one kind. `group` is empty for the core group, and both it and `kind` take `*`.
 
-    It owns only the settings given, so another resource, or Helm, may own the kind's others.
+    It owns only the settings given, so another resource, or Helm, may own the kind's others. With a
+    wildcard other than `*` for both, it owns all the settings of that pattern.
     """
 
     def __init__(

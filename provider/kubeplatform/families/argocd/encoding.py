@@ -5,24 +5,9 @@ from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic.alias_generators import to_camel
+from kubeplatform.families.argocd.stored import secret_key
 
-_IRREGULAR = {
-    "enable_oci": "enableOCI",
-    "github_app_id": "githubAppID",
-    "github_app_installation_id": "githubAppInstallationID",
-    "insecure_oci_force_http": "insecureOCIForceHttp",
-}
-# Argo CD 3.5 spells these two differently in the two types of Secret.
-_IRREGULAR_IN_CREDS = {
-    "azure_service_principal_client_id": "azureServicePrincipalClientID",
-    "azure_service_principal_tenant_id": "azureServicePrincipalTenantID",
-}
-
-
-def secret_key(argument: str, secret_type: str) -> str:
-    irregular = _IRREGULAR | (_IRREGULAR_IN_CREDS if secret_type == "repo-creds" else {})
-    return irregular.get(argument) or to_camel(argument)
+__all__ = ["cluster_config_text", "secret_key", "secret_text"]
 
 
 def secret_text(value: Any) -> Any:

@@ -58,6 +58,7 @@ class Installation:
         self._namespace = namespace
         self._planned = planned
         self._projects: dict[str, Project] = {}
+        self._config_maps: dict[str, Manifest | None] = {}
         self.sees_every_cluster = True
 
     @classmethod
@@ -182,13 +183,15 @@ class Installation:
             return ()  # Argo CD only logs it.
 
     def _config_map(self, name: str) -> Manifest | None:
-        declared = [
-            subject.manifest
-            for subject in (self._inventory.declared("v1", "ConfigMap") if self._planned else ())
-            if _is(dig(subject.manifest, "metadata", "name"), name) and self._holds(subject.manifest)
-        ]
-        live = [it for it in self._live("ConfigMap", names.PART_OF_LABEL) if Ref.of(it).name == name]
-        return next(iter(declared + live), None)
+        if name not in self._config_maps:
+            declared = [
+                subject.manifest
+                for subject in (self._inventory.declared("v1", "ConfigMap") if self._planned else ())
+                if _is(dig(subject.manifest, "metadata", "name"), name) and self._holds(subject.manifest)
+            ]
+            live = [it for it in self._live("ConfigMap", names.PART_OF_LABEL) if Ref.of(it).name == name]
+            self._config_maps[name] = next(iter(declared + live), None)
+        return self._config_maps[name]
 
     def _secrets(self, kind: str) -> Sequence[Manifest]:
         declared = []
@@ -229,8 +232,10 @@ def project_of(application: Manifest, inventory: Inventory) -> Manifest | None:
         if elsewhere is None:
             raise
         live = None
-    if live or elsewhere:
-        return elsewhere.manifest if elsewhere and not live else live
+    if live:
+        return live
+    if elsewhere:
+        return elsewhere.manifest
     candidates = inventory.memo(project_of, lambda: _live_projects(inventory)).get(name, ())
     if len(candidates) > 1:
         raise NotKnownYet(f"Applications of project {name}, which several Argo CD installations have")

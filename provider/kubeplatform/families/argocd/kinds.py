@@ -80,7 +80,7 @@ def _secret(
         name=name,
         matches=lambda manifest: bool(stored.secret_type(manifest) == secret_type),
         secrets=stored.hidden_paths,
-        checks=[*checks, credentials.check_registered_once],
+        checks=[*checks, credentials.check_key_spelling, credentials.check_registered_once],
         supplies=supplies,
     )
 

@@ -14,6 +14,8 @@ from kubeplatform.families.argocd.syntax import urls
 from kubeplatform.model.kind import Link, Subject, object_link
 from kubeplatform.model.values import NotKnownYet, dig
 
+_SETTINGS: Link = ("argocd-settings",)
+
 
 def project_link(name: str) -> Link:
     return object_link(names.GROUP, "AppProject", name)
@@ -24,6 +26,7 @@ def host_link(host: str) -> Link:
 
 
 def application_needs(subject: Subject) -> Iterator[Link]:
+    yield _SETTINGS
     spec = subject.manifest.get("spec")
     with suppress(NotKnownYet):
         yield project_link(text_at(spec, "project") or names.DEFAULT_PROJECT)
@@ -41,6 +44,11 @@ def application_needs(subject: Subject) -> Iterator[Link]:
                 yield ("argocd-repository", url)
                 yield host_link(urls.host_of(address))
                 yield from (("argocd-repo-creds", url[: end + 1]) for end in range(len(url)))
+
+
+def setting_supplies(subject: Subject) -> Iterator[Link]:
+    """Any Application may be rendered, verified or judged healthy by it, so all of them come after."""
+    yield _SETTINGS
 
 
 def cluster_supplies(subject: Subject) -> Iterator[Link]:

@@ -6,6 +6,7 @@ even with `useOpenLibs`.
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from importlib import import_module
 from typing import Any
 
@@ -141,4 +142,6 @@ def _to_lua(runtime: Any, value: Any) -> Any:
         return runtime.table_from({str(key).encode(): _to_lua(runtime, item) for key, item in value.items()})
     if isinstance(value, list | tuple):
         return runtime.table_from([_to_lua(runtime, item) for item in value])
+    if isinstance(value, datetime):  # What PyYAML makes of a sample's unquoted timestamp.
+        value = value.isoformat().replace("+00:00", "Z")
     return value if value is None or isinstance(value, int | float) else str(value).encode()

@@ -69,8 +69,8 @@ def _attention(seen: Observation) -> Readiness | None:
             return Readiness.ready(reason)
         return Readiness.failed(f"{reason}; remove that, or pass wait=False")
     if not seen.live.get("status"):
-        if seen.elapsed >= SILENCE_SECONDS and (reason := _unwatched_namespace(seen)):
-            return Readiness.failed(reason)
+        if seen.elapsed >= SILENCE_SECONDS and (unwatched := _unwatched_namespace(seen)):
+            return Readiness.failed(unwatched)
         return Readiness.waiting("Argo CD has written no status; is it running, and watching this namespace?")
     if _annotation(seen.live, names.REFRESH_ANNOTATION):
         return Readiness.waiting("Argo CD has yet to compare the new spec")

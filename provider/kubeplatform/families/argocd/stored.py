@@ -24,6 +24,32 @@ _ADDRESSES = ("url", "server", "proxy", "githubAppEnterpriseBaseUrl", "azureActi
 _HARMLESS = frozenset(
     ("name", "project", "type", "noProxy", "namespaces", "clusterResources", "shard")
 ).union(REPOSITORY_FLAGS, REPOSITORY_NUMBERS, _ADDRESSES)
+_CLUSTER_KEYS = ("server", "name", "config", "project", "namespaces", "clusterResources", "shard")
+_REPOSITORY_TEXTS = (
+    *("url", "type", "name", "project", "proxy", "noProxy", "username", "password", "bearerToken"),
+    *("sshPrivateKey", "tlsClientCertData", "tlsClientCertKey", "gcpServiceAccountKey"),
+    *("githubAppPrivateKey", "githubAppEnterpriseBaseUrl", "azureActiveDirectoryEndpoint"),
+)
+
+
+def _keys_read(secret_type: str) -> tuple[str, ...]:
+    if secret_type == "cluster":
+        return _CLUSTER_KEYS
+    return (*_REPOSITORY_TEXTS, *REPOSITORY_FLAGS, *REPOSITORY_NUMBERS, *azure_principal_keys(secret_type))
+
+
+def azure_principal_keys(secret_type: str) -> tuple[str, ...]:
+    """The secret, and then two IDs, which Argo CD 3.5 spells differently in the two types of Secret."""
+    suffix = "ID" if secret_type == "repo-creds" else "Id"
+    return tuple(
+        f"azureServicePrincipal{it}" for it in ("ClientSecret", f"Client{suffix}", f"Tenant{suffix}")
+    )
+
+
+def secret_key(name: str, secret_type: str) -> str:
+    """The key that Argo CD reads, from any case or snake_case of it. Another name stays as it is."""
+    letters = name.replace("_", "").lower()
+    return next((key for key in _keys_read(secret_type) if key.lower() == letters), name)
 
 
 def secret_type(secret: Manifest) -> Any:

@@ -21,6 +21,7 @@ from kubeplatform.families.argocd.permissions import (
 )
 from kubeplatform.families.argocd.specs import effective_sources, is_automated, items_at, text_at
 from kubeplatform.families.argocd.syntax.urls import shown
+from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.findings import Problem, Rule
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject
@@ -62,7 +63,7 @@ def check_admission(subject: Subject, inventory: Inventory) -> Iterator[Problem]
     with where_known(inventory):
         yield from _check_cluster(application["spec"]["destination"], installation)
     with where_known(inventory):
-        namespace = _foreign_namespace(application, project)
+        namespace = _foreign_namespace(application, project, inventory)
         if namespace and installation.enables_namespace(namespace) is False:
             yield UNWATCHED.at(
                 ("metadata", "namespace"),
@@ -89,13 +90,14 @@ def refusals(
         return answer is False
 
     with where_known(inventory):
-        namespace = _foreign_namespace(application, project)
+        namespace = _foreign_namespace(application, project, inventory)
         listed = items_at(project.manifest, "spec", "sourceNamespaces")
         if namespace and refused(namespace_listed(listed, namespace), "namespaces"):
             yield NAMESPACE.at(
                 ("metadata", "namespace"),
-                f"project {project.name} takes no Applications from namespace {namespace}; "
-                f"move it to {project.namespace}, or add {namespace} to the project's sourceNamespaces",
+                f"project {project.name}, in namespace {_namespace_of(project.manifest, inventory)}, "
+                f"takes no Applications from namespace {namespace}; put both in Argo CD's namespace, "
+                f"or add {namespace} to the project's sourceNamespaces",
             )
     with where_known(inventory):
         for path, url in _repositories(application["spec"]):
@@ -127,10 +129,20 @@ def _is_certain(installation: Installation, destination: Manifest) -> bool:
     return all(it.project is not UNKNOWN for it in found) and (bool(found) or installation.sees_every_cluster)
 
 
-def _foreign_namespace(application: Manifest, project: Project) -> str:
+def _foreign_namespace(application: Manifest, project: Project, inventory: Inventory) -> str:
     """The Application's namespace, if it is known not to be Argo CD's own."""
-    namespace = text_at(application, "metadata", "namespace")
-    return namespace if namespace and project.namespace and namespace != project.namespace else ""
+    own, home = (_namespace_of(manifest, inventory) for manifest in (application, project.manifest))
+    return own if own and home and own != home else ""
+
+
+def _namespace_of(manifest: Manifest, inventory: Inventory) -> str:
+    """An object that names none goes in the connection's. Empty if there is no connection."""
+    if stated := text_at(manifest, "metadata", "namespace"):
+        return stated
+    try:
+        return inventory.cluster.default_namespace
+    except (NotKnownYet, PlatformError):
+        return ""
 
 
 def _repositories(spec: Manifest) -> Iterator[tuple[Path, str]]:

@@ -6,20 +6,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from kubeplatform.families.argocd.checks.support import shape_faults, where_known
+from kubeplatform.families.argocd.checks.support import read_as, where_known
 from kubeplatform.families.argocd.models.settings import ClusterConfig
 from kubeplatform.families.argocd.specs import text_at
 from kubeplatform.families.argocd.stored import (
     REPOSITORY_FLAGS,
     REPOSITORY_NUMBERS,
+    azure_principal_keys,
     has_key,
     key_path,
+    secret_key,
     secret_type,
     value_of,
 )
 from kubeplatform.families.argocd.syntax import keys, urls
 from kubeplatform.families.argocd.syntax.scalars import parse_bool, parse_int
-from kubeplatform.model.findings import Problem, Rule
+from kubeplatform.model.findings import UNKNOWN_FIELD, Problem, Rule
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject
 from kubeplatform.model.values import UNKNOWN, Manifest, NotKnownYet, dig
@@ -42,6 +44,13 @@ _REPOSITORY_LOGINS = (
     "gcpServiceAccountKey",
     "useAzureWorkloadIdentity",
     "azureServicePrincipalClientSecret",
+)
+# Each key, and then what it needs.
+_COMPANIONS = (
+    ("tlsClientCertData", "tlsClientCertKey"),
+    ("tlsClientCertKey", "tlsClientCertData"),
+    ("githubAppID", "githubAppPrivateKey"),
+    ("githubAppPrivateKey", "githubAppID"),
 )
 _REPOSITORY_PEMS = {
     "tlsClientCertData": keys.certificate_fault,
@@ -70,22 +79,27 @@ def check_cluster(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
         if value_of(secret, "clusterResources") not in ("", "true", "false"):
             yield IGNORED.at(key_path(secret, "clusterResources"), 'only "true" turns it on; write that')
     if text := value_of(secret, "config"):
-        for rule, message in _config_faults(text):
+        # A stray field in a manifest may be a newer Argo CD's. In a resource's arguments it is a slip.
+        stray = UNKNOWN_FIELD if subject.options.get("typed") else IGNORED
+        for rule, message in _config_faults(text, stray):
             yield rule.at(key_path(secret, "config"), message)
 
 
-def _config_faults(text: str) -> Iterator[tuple[Rule, str]]:
+def _config_faults(text: str, stray: Rule) -> Iterator[tuple[Rule, str]]:
     try:
         config = json.loads(text)
     except (json.JSONDecodeError, RecursionError) as error:
         place = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
         yield VALUE, f"it is not JSON{place}, so Argo CD will not see this cluster; correct it"
         return
-    faults = list(shape_faults(ClusterConfig, config))
-    for fatal, misfit in faults:
-        yield (VALUE, f"{misfit}, so Argo CD will not see this cluster") if fatal else (IGNORED, misfit)
-    if any(fatal for fatal, _ in faults) or config is None:
-        return
+    config, misfits = read_as(ClusterConfig, config)
+    for sort, fault in misfits:
+        yield (VALUE, f"{fault}, so Argo CD will not see this cluster") if sort == "wrong" else (stray, fault)
+    if config is not None and all(misfit.sort != "wrong" for misfit in misfits):
+        yield from _login_faults(config)
+
+
+def _login_faults(config: Manifest) -> Iterator[tuple[Rule, str]]:
     tls = config.get("tlsClientConfig") or {}
     for field, fault_in in _CLUSTER_PEMS.items():
         if tls.get(field):
@@ -132,8 +146,6 @@ def check_repository_values(subject: Subject, inventory: Inventory) -> Iterator[
     for key, value in known(_REPOSITORY_PEMS):
         if value and (fault := _REPOSITORY_PEMS[key](value)):
             yield PEM.at(key_path(secret, key), fault)
-    for key, _ in known(["enableOci"]):
-        yield IGNORED.at(key_path(secret, key), "Argo CD does not read it; the key is spelt enableOCI")
     url = value_of(secret, "url")
     if not url.strip():
         yield VALUE.at(key_path(secret, "url"), "it is missing; give the repository's URL")
@@ -141,20 +153,32 @@ def check_repository_values(subject: Subject, inventory: Inventory) -> Iterator[
         yield IGNORED.at(key_path(secret, "url"), "it is a plain prefix, not a glob; end it before the *")
 
 
+def check_key_spelling(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
+    """Only near misses, since other tools keep keys of their own in these Secrets."""
+    secret = subject.manifest
+    for section in ("data", "stringData"):
+        for key in secret.get(section) or ():
+            if (meant := secret_key(str(key), secret_type(secret))) != key:
+                yield IGNORED.at((section, key), f"Argo CD does not read it; the key is spelt {meant}")
+
+
 def check_repository_login(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
     secret = subject.manifest
 
     def given(key: str) -> bool:
         value = value_of(secret, key)
-        return bool(parse_bool(value)) if key in REPOSITORY_FLAGS else value is UNKNOWN or bool(value)
+        if key in REPOSITORY_FLAGS:
+            return bool(parse_bool(value))
+        return value is UNKNOWN or (bool(value) and not (key in REPOSITORY_NUMBERS and parse_int(value) == 0))
 
     logins = [key for key in _REPOSITORY_LOGINS if given(key)]
     if len(logins) > 1:
         yield CONFLICT.at(key_path(secret, logins[1]), f"{logins[0]} is another way to log in; keep one")
-    for pair in (("tlsClientCertData", "tlsClientCertKey"), ("githubAppID", "githubAppPrivateKey")):
-        for present, missing in (pair, pair[::-1]):
-            if given(present) and not given(missing):
-                yield CONFLICT.at(key_path(secret, present), f"it is no use without {missing}; add that")
+    for key, *companions in (*_COMPANIONS, azure_principal_keys(secret_type(secret))):
+        if given(key) and (missing := [other for other in companions if not given(other)]):
+            yield CONFLICT.at(
+                key_path(secret, key), f"it is no use without {' and '.join(missing)}; add that"
+            )
     if logins == ["sshPrivateKey"] and urls.normalise(value_of(secret, "url")).startswith(
         ("http:", "https:")
     ):

@@ -93,6 +93,8 @@ def _check_pattern(pattern: str, path: Path, *, is_url: bool = False) -> Iterato
         yield DEAD_PATTERN.at(path, message)
     elif is_url and "%7B" in urls.normalise(bare):
         yield DEAD_PATTERN.at(path, "braces do not work in sourceRepos; write one entry for each choice")
+    elif path[-1] == "server" and bare.endswith("/"):
+        yield DEAD_PATTERN.at(path, "Argo CD drops a server's final slash, but not a pattern's; remove it")
     elif not globs.is_well_formed(bare):
         yield DEAD_PATTERN.at(path, "the glob is malformed; brackets take a list or a single range")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from kubeplatform.families.argocd import lua, names
 from kubeplatform.families.argocd.checks.credentials import IGNORED, PEM
-from kubeplatform.families.argocd.checks.support import shape_faults
+from kubeplatform.families.argocd.checks.support import read_as
 from kubeplatform.families.argocd.models.settings import KnownTypeField, OverrideIgnoreDiff, ResourceActions
 from kubeplatform.families.argocd.syntax import keys
 from kubeplatform.families.argocd.syntax.scalars import parse_bool
@@ -129,10 +129,12 @@ def _check_override(what: str, value: Any, path: Path, where: str) -> Iterator[P
     except PlatformError as error:
         yield rule.at(path, f"{where}it is not YAML, {effect}: {error}")
         return
-    faults = list(shape_faults(_SHAPES[what], parsed))
-    for fatal, fault in faults:
-        yield rule.at(path, f"{where}{fault}, {effect}") if fatal else IGNORED.at(path, where + fault)
-    if what == "actions" and not any(fatal for fatal, _ in faults):
+    parsed, misfits = read_as(_SHAPES[what], parsed)
+    for sort, fault in misfits:
+        yield (
+            rule.at(path, f"{where}{fault}, {effect}") if sort == "wrong" else IGNORED.at(path, where + fault)
+        )
+    if what == "actions" and all(misfit.sort != "wrong" for misfit in misfits):
         yield from check_lua(dig(parsed, "discovery.lua"), path, f"{where}discovery.lua: ")
         for action in dig(parsed, "definitions") or ():
             yield from check_lua(action.get("action.lua"), path, f"{where}{action.get('name')}: ")

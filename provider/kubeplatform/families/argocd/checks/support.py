@@ -1,9 +1,10 @@
 """What the checks share."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 from functools import cache
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -45,16 +46,52 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
 
 
-def shape_faults(shape: Any, value: object) -> Iterator[tuple[bool, str]]:
-    """How a value inside a string misfits its model, and whether Go would fail on it or skip it."""
+class Misfit(NamedTuple):
+    """Go skips an unknown or missing field, and fails on one of the wrong type."""
+
+    sort: Literal["unknown", "missing", "wrong"]
+    message: str
+
+
+def read_as(shape: Any, value: Any) -> tuple[Any, list[Misfit]]:
+    """For JSON or YAML inside a string: the value as Go reads it, and how that misfits its model."""
+    if value is None or not _errors(shape, value):
+        return value, []
+    fields = _field_names(shape)
+    value = _recased(value, fields)
+    return value, [_misfit(error, fields) for error in _errors(shape, value)]
+
+
+def _errors(shape: Any, value: object) -> Sequence[Mapping[str, Any]]:
     try:
         _adapter(shape).validate_python(value, strict=True, extra="forbid")
     except ValidationError as error:
-        for detail in error.errors() if value is not None else ():
-            place = format_path(detail["loc"]) or "the value"
-            if detail["type"] == "extra_forbidden":
-                yield False, f"{place} is not a field that Argo CD 3.5 has; check its spelling"
-            elif detail["type"] == "missing":
-                yield False, f"{place} is missing; set it"
-            else:
-                yield True, f"{place} has the wrong type"
+        return error.errors()
+    return ()
+
+
+def _field_names(shape: Any) -> Mapping[str, str]:
+    """At any depth, by their lower case."""
+    schema = _adapter(shape).json_schema()
+    models = (schema, *schema.get("$defs", {}).values())
+    return {name.lower(): name for model in models for name in model.get("properties", ())}
+
+
+def _recased(value: Any, fields: Mapping[str, str]) -> Any:
+    """Go matches a key to a field whatever its case."""
+    if isinstance(value, dict):
+        return {fields.get(str(key).lower(), key): _recased(item, fields) for key, item in value.items()}
+    return [_recased(item, fields) for item in value] if isinstance(value, list) else value
+
+
+def _misfit(error: Mapping[str, Any], fields: Mapping[str, str]) -> Misfit:
+    place = format_path(error["loc"]) or "the value"
+    if error["type"] == "missing":
+        return Misfit("missing", f"{place} is missing; set it")
+    if error["type"] != "extra_forbidden":
+        return Misfit("wrong", f"{place} has the wrong type")
+    key = str(error["loc"][-1]).lower()
+    close = get_close_matches(key, fields, n=1, cutoff=0.7)
+    guess = f"did you mean {fields[close[0]]}?" if close else "remove it"
+    advice = "it belongs at another level" if key in fields else guess
+    return Misfit("unknown", f"{place} is not a field that Argo CD 3.5 has; {advice}")

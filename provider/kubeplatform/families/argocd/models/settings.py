@@ -1,6 +1,6 @@
 """The structured values inside Argo CD's Secrets and ConfigMaps."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -30,6 +30,10 @@ class ExecProviderConfig(Model):
     env: dict[str, str] | None = None
     api_version: str | None = None
     install_hint: str | None = None
+    provide_cluster_info: bool | None = None
+    """Tell the program which cluster it is for, in `KUBERNETES_EXEC_INFO`."""
+    config: Annotated[Any, Secret()] = None
+    """Passed to the program with that information."""
 
 
 class ClusterConfig(Model):

@@ -109,7 +109,7 @@ REPOSITORY_CERTIFICATE = Part(
 )
 
 GPG_KEY = Part(
-    kind=part_kind(GpgKey, _check_gpg_key),
+    kind=part_kind(GpgKey, _check_gpg_key, supplies=links.setting_supplies),
     host=partial(config_map, names.GPG_KEYS),
     entries=lambda it: {keys.gpg_key_id(it["spec"]["keyData"]): it["spec"]["keyData"]},
     read=read_key,

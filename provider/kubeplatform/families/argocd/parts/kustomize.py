@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from kubeplatform.families.argocd import names
+from kubeplatform.families.argocd import links, names
 from kubeplatform.families.argocd.checks.settings import SETTING
 from kubeplatform.families.argocd.models.parts import KustomizeOptions
 from kubeplatform.families.argocd.parts.config_maps import (
@@ -49,7 +49,7 @@ def _entries(declaration: Manifest) -> Mapping[str, str]:
 
 
 KUSTOMIZE_OPTIONS = Part(
-    kind=part_kind(KustomizeOptions, _check),
+    kind=part_kind(KustomizeOptions, _check, supplies=links.setting_supplies),
     host=partial(config_map, names.SETTINGS),
     entries=_entries,
     read=read_key,

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from kubeplatform.families.argocd import names
+from kubeplatform.families.argocd import links, names
 from kubeplatform.families.argocd.checks.credentials import IGNORED
 from kubeplatform.families.argocd.checks.settings import OVERRIDE, OVERRIDES, SETTING, check_lua, parse_value
 from kubeplatform.families.argocd.models.parts import ResourceOverride
@@ -116,7 +116,7 @@ def _parsed(text: Any) -> Any:
 
 
 RESOURCE_OVERRIDE = Part(
-    kind=part_kind(ResourceOverride, _check),
+    kind=part_kind(ResourceOverride, _check, supplies=links.setting_supplies),
     host=partial(config_map, names.SETTINGS),
     entries=_entries,
     read=_read,

@@ -10,6 +10,8 @@ _ARMOUR = re.compile(
     r"-----BEGIN PGP PUBLIC KEY BLOCK-----(.*?)-----END PGP PUBLIC KEY BLOCK-----", re.DOTALL
 )
 _PUBLIC_KEY_PACKET = 6
+# OpenSSH's own format names its cipher inside the base64, and nowhere in the text.
+_ENCRYPTED_OPENSSH = re.compile(rb"openssh-key-v1\0(?!\0\0\0\x04none)")
 # Go finds a PEM block only at the start of a line, where Python's readers find it anywhere.
 _MISPLACED = re.compile(r"[^\n]-----BEGIN ")
 _MISPLACED_FAULT = "its BEGIN line is indented, or follows a byte order mark or other text; remove that"
@@ -38,9 +40,10 @@ def private_key_fault(pem: str) -> str | None:
     if _MISPLACED.search(pem):
         return _MISPLACED_FAULT
     blocks = [body for label, body in _PEM.findall(pem) if label.endswith("PRIVATE KEY")]
-    if "ENCRYPTED" in pem and blocks:
+    body = from_base64("".join(blocks[0].split())) if blocks else None
+    if (blocks and "ENCRYPTED" in pem) or _ENCRYPTED_OPENSSH.match(body or b""):
         return "the key has a passphrase, which Argo CD cannot enter; give it unencrypted"
-    if not blocks or not from_base64("".join(blocks[0].split())):
+    if not body:
         return (
             "it is not a PEM private key; give the whole text, with its BEGIN and END lines and line breaks"
         )
