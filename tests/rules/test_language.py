@@ -134,6 +134,7 @@ def test_a_mistake_in_a_file_names_the_file_and_line(tmp_path):
         ),
         ("no-such-file.yml", "no-such-file.yml"),
         (7, "not int"),
+        ({"metadata": {"tags": {"a"}}}, "type set .* holds only maps"),
         ([r.field(["data"])], r"one rule, and takes a whole Config; wrap it"),
         ({"waitRules": UNKNOWN}, "not known yet"),
     ],

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 
-from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.values import Manifest
 from kubeplatform.rules import grammar
 from kubeplatform.rules.language import (
@@ -158,13 +157,20 @@ def _condition_matcher(node: Node) -> ConditionMatcher:
     if isinstance(status.value, bool):
         status.warn(f'reads as "{status.text()}", which no condition has; put quotes round "{status.value}"')
     success, failure, unblocks, generation = (flag.flag() for flag in flags)
-    seconds = parse_duration(timeout.text()) if timeout.text() else None
-    if timeout.text() and (seconds is None or seconds < 0):
-        timeout.refuse(f"{timeout.text()!r} is no duration; write it as in 90s or 5m")
+    seconds = _seconds(timeout) if timeout.text() else None
     if success and seconds is not None:
         timeout.warn("says how long a bad condition may hold, so beside success it is ignored; remove it")
         seconds = None
     return ConditionMatcher(kind.text(), status.text(), success, failure, unblocks, generation, seconds)
+
+
+def _seconds(node: Node) -> float:
+    from kubeplatform.model.duration import parse_duration
+
+    seconds = parse_duration(node.text())
+    if seconds is None or seconds < 0:
+        node.refuse(f"{node.text()!r} is no duration; write it as in 90s or 5m")
+    return seconds
 
 
 def _template_rule(node: Node) -> TemplateRule:

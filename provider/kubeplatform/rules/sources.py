@@ -1,5 +1,6 @@
 """Finds Config documents: in what `rules=` is given, and among the objects of a bundle."""
 
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -32,7 +33,7 @@ def config_documents(source: RulesInput | None) -> list[Manifest]:
                 "rules= was given one rule, and takes a whole Config; wrap it, as in "
                 "rules.config(rebase=[...]) or rules.config(mask=[...])"
             )
-        return [_required({"apiVersion": API_VERSION, "kind": "Config", **source}, "rules=")]
+        return [_plain(_required({"apiVersion": API_VERSION, "kind": "Config", **source}, "rules="))]
     if not isinstance(source, str | os.PathLike):
         raise PlatformError(
             f"rules= takes a path, YAML text, a Config or a list of those, not {type(source).__name__}; "
@@ -73,6 +74,15 @@ def named_after(config: Manifest, origin: str) -> Manifest:
     if dig(config, "metadata", "name") or not isinstance(config.get("metadata"), dict | None):
         return config
     return with_metadata(config, name=PurePath(re.sub(r":\d+.*$", "", origin)).name)
+
+
+def _plain(config: Manifest) -> Manifest:
+    """Keys that mean nothing are not read, but they are stored."""
+    try:
+        json.dumps(config)
+    except (TypeError, ValueError) as error:
+        raise PlatformError(f"rules=: {error}; a Config holds only maps, lists, text and numbers") from None
+    return config
 
 
 def _required(manifest: Manifest, origin: str) -> Manifest:
