@@ -62,6 +62,8 @@ class Bundle(PlatformResource):
         self._allow_empty = allow_empty
         self._nonce = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
         self._configs: list[Manifest] = []
+        self._as_declared: dict[Subject, Manifest] = {}
+        """Every object, also those that the checks do not see, before it is given a namespace."""
         self._namespaced: dict[tuple[str, str], bool] = {}
         try:
             self._documents = _read(files, allow_empty)
@@ -119,8 +121,9 @@ class Bundle(PlatformResource):
         rules = RuleSets([*self._platform.configs, *self._configs])
         for warning in rules.of(None, ()).warnings:
             self._program.reviewer.warn(warning)
-        self._as_declared: dict[Subject, Manifest] = {}
-        return [self._subject(*one, rules) for one in found]
+        self._as_declared = {}
+        subjects = [self._subject(*one, rules) for one in found]
+        return [subject for subject in subjects if not _is_a_mention(subject.manifest)]
 
     def _given(self, objects: Any, secrets: list[Path]) -> Iterator[tuple[Manifest, str, list[Path]]]:
         """Each object, where it was given, and the paths of its Pulumi secrets."""
@@ -176,8 +179,7 @@ class Bundle(PlatformResource):
     def _properties(self, subjects: Sequence[Subject], how: Mapping[str, Any]) -> Mapping[str, Any]:
         sources: dict[str, Source] = {}
         namesakes: Counter[str] = Counter()
-        for subject in subjects:
-            manifest = self._as_declared[subject]
+        for subject, manifest in self._as_declared.items():
             name = base = describe(manifest)
             # Kinds in two API groups can share a name, and so can objects whose names are unknown.
             namesakes[base] += 1
@@ -207,6 +209,15 @@ class Bundle(PlatformResource):
                 for subject in declaration.subjects():
                     with suppress(*_MALFORMED):
                         yield Ref.of(subject.manifest).key
+
+
+def _is_a_mention(manifest: Manifest) -> bool:
+    """An object that is never written needs only its name, and another resource may well declare it."""
+    with suppress(*_MALFORMED):
+        ref = Ref.of(manifest)
+        named = all(isinstance(part, str) and part for part in (ref.api_version, ref.kind, ref.name))
+        return named and isinstance(ref.namespace, str) and annotations.is_never_written(manifest)
+    return False
 
 
 def _decoded(text: str | None) -> list[str]:
@@ -239,14 +250,10 @@ def _masked(rules: RuleSet, manifest: Manifest) -> list[Path]:
 
 
 def _items(manifest: Manifest, path: Path) -> Iterator[tuple[Manifest, Path]]:
-    """The manifest, or the objects inside it if it is a List."""
+    """The manifest, or the objects inside it if it is a List, a PodList or the like."""
     kind, items = manifest.get("kind"), manifest.get("items")
-    if (
-        isinstance(kind, str)
-        and kind == "List"
-        and isinstance(items, list)
-        and all(isinstance(one, dict) for one in items)
-    ):
+    is_list = isinstance(kind, str) and kind.endswith("List")
+    if is_list and isinstance(items, list) and all(isinstance(one, dict) for one in items):
         for index, item in enumerate(items):
             yield from _items(item, (*path, "items", index))
     else:

@@ -11,6 +11,7 @@ from kubeplatform.model.ref import Ref
 from kubeplatform.sandbox.controllers import FAIL
 from pulumi_kubeplatform import rules as r
 from tests.bundle.manifests import config_map, crd, deployment, make
+from tests.harness.mocks import run_mocked
 
 HEAD = """
 import pulumi
@@ -209,3 +210,16 @@ def test_a_cycle_fails_the_preview_even_with_no_cluster(stack):
     offline = {"KUBECONFIG": "/nonexistent"}
     run = stack.preview(f'{HEAD}\nkp.Bundle("b", objects=[{loop!r}])', fails=True, env=offline)
     assert "form a cycle: upsert ConfigMap default/loop waits for upsert ConfigMap default/loop" in run.text
+
+
+def test_an_object_that_is_never_written_needs_only_a_name_and_may_be_declared_elsewhere():
+    application = make("argoproj.io/v1alpha1", "Application", "cart", {"exists": ""})
+    listed = {"apiVersion": "v1", "kind": "ConfigMapList", "items": [config_map("shared", {"noop": ""})]}
+    run = run_mocked(
+        f"""{HEAD}
+kp.Bundle("maker", namespace="shop", objects=[{config_map("shared")!r}])
+kp.Bundle("user", namespace="shop", objects={[application, listed]!r})
+"""
+    )
+    user = run.resource("pulumi-python:dynamic/kubeplatform:Bundle", "user")
+    assert sorted(user["inputs"]["objects"]) == ["Application cart", "ConfigMap shared"]
