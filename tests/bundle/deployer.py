@@ -41,6 +41,10 @@ class Deployer:
             line.strip().replace(f"{self.namespace}/", "") for line in Forecast(plan, self.claimant).lines()
         ]
 
+    def sibling(self):
+        """Another bundle of the same stack, such as this one under a new name."""
+        return Deployer(self.session.client, self.namespace, self.claimant)
+
     def refresh(self):
         self.state = State.from_text(refresh(self.session, self.state).to_text())
 

@@ -29,6 +29,7 @@ def test_a_crd_and_its_objects_come_and_go_in_order(bundle, proxy, cluster):
 
     with pytest.raises(PlatformError, match=r"deleting it would delete Widget .*/w, which is to stay"):
         bundle.up(widget)
+    assert f"- CustomResourceDefinition widgets.{group} (with every object of its kind)" in bundle.preview()
     destroy(bundle.session, bundle.state)
     order = written(proxy, "DELETE")
     assert (sorted(order[:2]), order[-1]) == (["g", "w"], "c")
@@ -132,3 +133,15 @@ def test_requests_grow_by_one_for_each_object_written_and_none_for_one_read(bund
     assert proxy.requests == []
     bundle.refresh()
     assert len(proxy.requests) == 1
+
+
+def test_a_condition_that_outlasts_its_timeout_fails_the_wait(bundle, cluster, ref):
+    group = f"{unique()}.example.com"
+    objects = crd(group), make(f"{group}/v1", "Widget", "w")
+    bundle.up(*objects)
+    cluster.patch(ref(objects[1]), {"status": {"conditions": [{"type": "Stalled", "status": "True"}]}})
+    conditions = r.condition("Stalled", means="failure", timeout="500ms"), r.condition("Ready")
+    rules = r.config(wait=[r.wait_for(*conditions, on=r.custom_resource())])
+    pending = bundle.up(objects[0], {**objects[1], "spec": {"size": 2}}, rules=rules, fails=True)
+    assert "failed: Stalled=True has held for 0.5s" in pending
+    destroy(bundle.session, bundle.state)

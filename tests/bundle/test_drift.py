@@ -33,3 +33,23 @@ def test_dropping_a_rule_puts_the_declared_value_back(bundle, cluster, live, ref
     assert bundle.preview(web, config_map("c"))[0] == "1 to update"
     bundle.up(web, config_map("c"), wait=False)
     assert live(web)["spec"]["replicas"] == 1
+
+
+def test_the_preview_says_when_a_rule_overrides_a_change(bundle):
+    rules = r.config("mine", rebase=[r.keep(["data", "a"])], exclude=[r.field(["data", "b"])])
+    bundle.up(config_map("c", a="1", b="1", c="1"), rules=rules)
+    assert bundle.preview(config_map("c", a="2", b="2", c="2"), rules=rules)[2:] == [
+        '~ data.a: "1" => "2" (not applied: kept by mine: rebaseRules[0])',
+        '~ data.b: "1" => "2" (not applied: excluded by mine: diffAgainstExistingFieldExclusionRules[0])',
+        '~ data.c: "1" => "2"',
+    ]
+
+
+def test_state_is_encrypted_for_as_long_as_it_holds_live_values(bundle, cluster, ref):
+    late = config_map("late", {"change-rule": "upsert after upserting first"})
+    bundle.up(late)
+    assert not bundle.state.holds_secrets
+    cluster.patch(ref(late), {"data": {"a": "typed-by-hand"}}, manager="someone")
+    bundle.refresh()
+    bundle.up(late, config_map("first", {"change-group": "first", "exists": ""}), timeout=1, fails=True)
+    assert bundle.state.holds_secrets

@@ -3,11 +3,12 @@
 import pytest
 
 from kubeplatform.lifecycle.bundle.deploying import destroy
+from kubeplatform.lifecycle.bundle.refreshing import as_found
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.sandbox.controllers import FAIL
 from pulumi_kubeplatform import rules as r
-from tests.bundle.manifests import config_map, deployment
-from tests.harness import require_program
+from tests.bundle.manifests import config_map, deployment, make
+from tests.harness import require_program, unique
 from tests.harness.proxy import ALWAYS, status
 
 
@@ -37,9 +38,9 @@ def test_an_object_that_is_never_updated_can_still_become_an_orphan(bundle, live
 def test_an_immutable_field_changes_only_with_a_strategy_and_a_valid_manifest(bundle, live):
     bundle.up(deployment("web"), wait=False)
     uid = live(deployment("web"))["metadata"]["uid"]
-    with pytest.raises(PlatformError, match=r"spec\.selector cannot change in place.*fallback-on-replace"):
-        bundle.preview(deployment("web", selector="new"))
-    assert "fallback-on-replace" in bundle.up(deployment("web", selector="new"), fails=True)
+    for attempt in (bundle.preview, bundle.up):
+        with pytest.raises(PlatformError, match=r"selector cannot change in place.*fallback-on-replace"):
+            attempt(deployment("web", selector="new"))
 
     strategy = {"update-strategy": "fallback-on-replace"}
     assert "replicas" in bundle.up(deployment("web", strategy, selector="new", replicas=-1), fails=True)
@@ -93,12 +94,68 @@ def test_an_orphan_stays_and_loses_our_marks(bundle, live):
     assert bundle.names == ["c"]
 
 
-def test_an_overlay_can_call_off_an_update(bundle, live):
+@pytest.fixture
+def calling_off():
+    """Rules whose overlay marks every object that exists as `noop`."""
     require_program("ytt")
     overlay = (
         '#@ load("@ytt:overlay", "overlay")\n#@overlay/match by=overlay.all\n---\nmetadata:\n'
-        '  #@overlay/match missing_ok=True\n  annotations: {kapp.k14s.io/noop: ""}\n'
+        "  #@overlay/match-child-defaults missing_ok=True\n  #@overlay/match missing_ok=True\n"
+        '  annotations: {kapp.k14s.io/noop: ""}\n'
     )
+    return r.config(rebase=[r.overlay(overlay)])
+
+
+def test_an_overlay_can_call_off_an_update(bundle, live, calling_off):
     for value in "xy":
-        bundle.up(config_map("c", a=value), rules=r.config(rebase=[r.overlay(overlay)]))
+        bundle.up(config_map("c", a=value), rules=calling_off)
     assert live(config_map("c"))["data"] == {"a": "x"}
+
+
+def test_someone_elses_object_that_an_overlay_leaves_alone_needs_consent_and_is_then_quiet(
+    bundle, plant, live, calling_off
+):
+    theirs = plant(config_map("c"))
+    for attempt in (bundle.preview, bundle.up):
+        with pytest.raises(PlatformError, match="not managed by this stack"):
+            attempt(config_map("c", a="2"), rules=calling_off)
+    shared = config_map("c", {"create-strategy": "fallback-on-update-or-noop"}, a="2")
+    for _ in range(2):
+        bundle.up(shared, rules=calling_off)
+        assert not as_found(bundle.session, bundle.state).differs_from(bundle.state.spec)
+    assert live(theirs) == theirs
+    bundle.up(shared)
+    assert live(theirs)["data"] == {"a": "2"}
+
+
+def test_a_refresh_notices_that_a_skipped_object_of_someone_elses_has_gone(bundle, cluster, plant, live, ref):
+    seed = config_map("seed", {"update-strategy": "skip"}, a="ours")
+    theirs = plant(config_map("seed"))
+    bundle.up(seed)
+    cluster.delete(ref(seed), uid=theirs["metadata"]["uid"])
+    bundle.refresh()
+    assert any("seed was deleted elsewhere" in line for line in bundle.said)
+    bundle.up(seed)
+    assert live(seed)["data"] == {"a": "ours"}
+
+
+def test_an_object_of_a_kind_that_is_not_served_yet_is_waited_for(bundle):
+    awaited = make(f"{unique()}.example.com/v1", "Widget", "w", {"exists": ""})
+    assert "has not appeared" in bundle.up(awaited, timeout=1, fails=True)
+
+
+def test_a_deploy_refuses_a_change_that_needs_a_new_object_even_with_no_preview(bundle, proxy):
+    bundle.up({**config_map("frozen"), "immutable": True})
+    proxy.reset()
+    with pytest.raises(PlatformError, match=r"(?s)nothing was written.*data cannot change in place"):
+        bundle.up({**config_map("frozen", a="2"), "immutable": True}, config_map("c"))
+    assert proxy.writes == []
+
+
+def test_an_immutable_field_that_only_the_server_knows_of_gets_the_same_advice(bundle):
+    def driver(attaches):
+        return make("storage.k8s.io/v1", "CSIDriver", bundle.namespace, spec={"attachRequired": attaches})
+
+    bundle.up(driver(True))
+    assert "fallback-on-replace" in bundle.up(driver(False), fails=True)
+    destroy(bundle.session, bundle.state)

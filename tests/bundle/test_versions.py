@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from kubeplatform.lifecycle.bundle.deploying import destroy
 from kubeplatform.lifecycle.bundle.plan import Plan
 from tests.bundle.manifests import config_map, deployment
 
@@ -47,3 +48,19 @@ def test_a_renewal_falls_due_with_time(bundle):
     later = datetime.now(UTC) + timedelta(minutes=61)
     (step,) = Plan(bundle.session, bundle.spec([token]), bundle.state, now=later).steps
     assert step.ref.name == "token-ver-2"
+
+
+def test_a_rename_keeps_the_older_versions_and_goes_on_pruning_them(bundle, live):
+    def settings(value):
+        return config_map("settings", {"versioned": "", "num-versions": "2"}, a=value)
+
+    for value in "ab":
+        bundle.up(settings(value))
+    renamed = bundle.sibling()
+    assert renamed.preview(settings("b"))[0] == "1 to update"
+    renamed.up(settings("b"))
+    destroy(bundle.session, bundle.state)
+    assert live(config_map("settings-ver-1"))["data"] == {"a": "a"}
+    for value in "cd":
+        renamed.up(settings(value))
+    assert live(config_map("settings-ver-1")) is None

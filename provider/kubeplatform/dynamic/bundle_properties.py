@@ -80,7 +80,7 @@ def read_inputs(inputs: Mapping[str, Any], run: Run) -> Spec:
 def outputs(state: State) -> dict[str, Any]:
     stored, records = state.to_text(), state.records.values()
     values = {
-        RECORD: wire.secret(stored) if state.holds_secrets or state.drifted else stored,
+        RECORD: wire.secret(stored) if state.holds_secrets else stored,
         "label": state.app,
         "members": json.dumps([str(record.ref) for record in records if record.uid]),
         "touches": json.dumps([f"{record.ref}: {touch}" for record in records for touch in record.touches]),

@@ -1,15 +1,16 @@
 """Which versions of a bundle's versioned objects exist."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from kubeplatform.lifecycle.ownership import claim_on
 from kubeplatform.lifecycle.records import Desired, Record
 from kubeplatform.lifecycle.right_cluster import is_outage
 from kubeplatform.lifecycle.session import Session
 from kubeplatform.model.errors import KindNotServed, PlatformError
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest
-from kubeplatform.rules.annotations import VERSIONED
+from kubeplatform.rules.annotations import CHANGE_GROUP, CHANGE_RULE, DELETE_STRATEGY, VERSIONED
 from kubeplatform.rules.matchers import annotations_of
 from kubeplatform.rules.versions import split_version
 
@@ -54,6 +55,15 @@ class History:
             return self._is_recorded(manifest)
         drift = self._session.target(Desired(manifest=manifest)).drift(live, {})
         return not (drift.changed or drift.added)
+
+    def inheritable(self, versions: Iterable[Ref]) -> Iterator[Manifest]:
+        """Those that another bundle wrote, cut down to what deleting them needs: the rest may be secret."""
+        needed = (VERSIONED, DELETE_STRATEGY, CHANGE_GROUP, CHANGE_RULE)
+        for ref in versions:
+            if (live := self._found.get(ref)) and claim_on(live):
+                notes = {key: value for key, value in annotations_of(live).items() if key.startswith(needed)}
+                metadata = {"name": ref.name, "namespace": ref.namespace, "annotations": notes}
+                yield {"apiVersion": ref.api_version, "kind": ref.kind, "metadata": metadata}
 
     def _list(self, collection: Ref) -> Sequence[Manifest]:
         try:

@@ -1,7 +1,7 @@
 """From a bundle's declaration and its state, what to create, update and delete."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,14 +9,15 @@ from typing import Literal
 
 from kubeplatform.lifecycle.bodies import Target
 from kubeplatform.lifecycle.bundle.history import History, as_declared
-from kubeplatform.lifecycle.bundle.placement import CRD, Placement, definitions, type_of
+from kubeplatform.lifecycle.bundle.placement import Placement
+from kubeplatform.lifecycle.bundle.pruning import refuse_cascades, with_delete_strategy
 from kubeplatform.lifecycle.bundle.state import APP_LABEL, Source, Spec, State, same
 from kubeplatform.lifecycle.records import Desired, Record
 from kubeplatform.lifecycle.session import RuleSets, Session
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.links import needs, supplies
 from kubeplatform.model.ref import Ref
-from kubeplatform.model.values import Manifest, dig, with_metadata
+from kubeplatform.model.values import Manifest, dig, leaves, with_metadata
 from kubeplatform.rules import annotations
 from kubeplatform.rules.grammar import ChangeRule
 from kubeplatform.rules.labels import labelled
@@ -24,14 +25,13 @@ from kubeplatform.rules.matchers import annotations_of
 from kubeplatform.rules.ordering import Change, ChangeGraph
 from kubeplatform.rules.versions import resolve_versions
 
-_SYSTEM_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease")
 _EVERY_CHANGE = "every change"
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    action: Literal["upsert", "await", "delete"]
-    """`await` is for an object that only has to exist."""
+    action: Literal["upsert", "await", "claim", "delete"]
+    """`await` is for an object that only has to exist, `claim` for an old version that changes hands."""
     ref: Ref
     source: Source
     """Placed and versioned. Its labels depend on the live object."""
@@ -44,13 +44,6 @@ class Step:
 def with_rules(session: Session, spec: Spec) -> Session:
     """A session in which the bundle's rules hold for every object, after the Provider's."""
     return replace(session, rules=RuleSets([*session.rules.configs, *spec.rules]))
-
-
-def is_orphaned(manifest: Manifest) -> bool:
-    """Whether an object is left in the cluster when it leaves the bundle."""
-    if type_of(manifest) == ("", "Namespace") and manifest["metadata"]["name"] in _SYSTEM_NAMESPACES:
-        return True
-    return annotations_of(manifest).get(annotations.DELETE_STRATEGY) == "orphan"
 
 
 class Plan:
@@ -84,16 +77,23 @@ class Plan:
         self._old_rules = (
             None if same(spec.rules, state.spec.rules) else session.rules.of(None, state.spec.rules)
         )
+        former = self._old_rules.additional_labels if self._old_rules else ()
+        self.label_keys = sorted({*state.label_keys, *former, *self.rules.additional_labels})
         placement = Placement(session.client, spec, state, may_guess=preview)
         self.home = placement.home
         self._sort_out(placement, elsewhere)
 
     def desired(self, source: Source, live: Manifest | None) -> Desired:
-        app_label = {APP_LABEL: self.state.app}
+        manifest = labelled(
+            self.rules,
+            source.manifest,
+            {APP_LABEL: self.state.app},
+            default_scoping=self.spec.scope_labels,
+            live=live,
+            former_keys=self.label_keys,
+        )
         return Desired(
-            manifest=labelled(
-                self.rules, source.manifest, app_label, default_scoping=self.spec.scope_labels, live=live
-            ),
+            manifest=manifest,
             secret_paths=source.secret_paths,
             remove_added=self.spec.remove_added,
             delete_timeout=self.spec.delete_timeout,
@@ -111,9 +111,11 @@ class Plan:
                 self.session.keep(record)
 
     def inherit_label(self, found: Iterable[Manifest]) -> None:
-        """A new bundle that takes over another's objects takes its label too, since selectors hold it."""
-        labels = Counter(filter(None, (dig(live, "metadata", "labels", APP_LABEL) for live in found)))
-        if labels and not self.state.records:
+        """A new bundle that takes over another's objects takes its label too, if their specs hold it."""
+        if self.state.records:
+            return
+        inside = (leaf for live in found for leaf in leaves(live.get("spec"), ("spec",)))
+        if labels := Counter(value for path, value in inside if path[-1] == APP_LABEL):
             self.state = replace(self.state, app=labels.most_common(1)[0][0])
 
     @cached_property
@@ -136,49 +138,55 @@ class Plan:
                 )
             source = self.spec.sources[name]._replace(manifest=manifest)
             self._consider(Step("upsert", ref, source, records.get(ref.key)), name)
+        for stub in history.inheritable(resolved.retained):
+            self.steps.append(Step("claim", Ref.of(stub), Source(stub)))
+        self._sort_out_the_rest(placed, declared, {ref.key for ref in resolved.retained}, elsewhere)
 
-        retained = {ref.key for ref in resolved.retained}
-        own = {Ref.of(one).key: annotations.VERSIONED in annotations_of(one) for one in placed}
+    def _sort_out_the_rest(
+        self,
+        placed: Iterable[Manifest],
+        declared: Collection[str],
+        retained: set[str],
+        elsewhere: Collection[str],
+    ) -> None:
+        """The records that are not `declared`: old versions, and objects that have moved or left."""
+        is_versioned = {Ref.of(one).key: annotations.VERSIONED in annotations_of(one) for one in placed}
         leaving: list[Record] = []
         surplus: list[Record] = []
-        for key, record in records.items():
+        for key, record in self.state.records.items():
             if key in declared:
                 continue
             base = as_declared(record.desired.manifest)
             names_for_it = [base, replace(base, namespace="")] if base.namespace == self.home else [base]
             if key in retained:
                 self.kept[key] = record
-            elif base.key not in own and any(ref.key in elsewhere for ref in names_for_it):
+            elif base.key not in is_versioned and any(ref.key in elsewhere for ref in names_for_it):
                 self.moved.append(record)
             else:
-                (surplus if own.get(base.key) and base.key != key else leaving).append(record)
+                (surplus if is_versioned.get(base.key) and base.key != key else leaving).append(record)
         # Surplus versions and what must exist are seen to only along with other work, to keep a rerun quiet.
         if not (self.steps or leaving or self.state.pending):
             self.kept |= {record.ref.key: record for record in surplus}
         else:
             self.steps += self._awaited_before
-            self.steps += (deletion(record, self.spec) for record in (*leaving, *surplus))
+            self.steps += (_deletion(record, self.spec) for record in (*leaving, *surplus))
         if leaving and not self.unplaced:
             staying = [*declared, *(record.ref.key for record in self.moved), *elsewhere]
-            _refuse_cascades(leaving, staying)
+            refuse_cascades(self.session.client, leaving, staying)
 
     def _consider(self, step: Step, name: str) -> None:
         key, record = step.ref.key, step.record
         notes = annotations_of(step.source.manifest)
         skipped = notes.get(annotations.UPDATE_STRATEGY) == "skip"
-        exists = (record and record.uid) or (
-            (skipped or annotations.EXISTS in notes) and key in self._seen_before
-        )
-        done = skipped and not (record and record.pending)
-        if annotations.NOOP in notes or (exists and (done or annotations.EXISTS in notes)):
-            if record:
-                self.kept[key] = _with_delete_strategy(record, step.source.manifest)
-            elif exists:
-                self.seen.append(key)
-            if exists and annotations.EXISTS in notes:
-                self._awaited_before.append(replace(step, action="await"))
+        exists = bool(record and record.uid) or key in self._seen_before
+        if annotations.NOOP in notes:
+            self._leave(step)
         elif annotations.EXISTS in notes:
-            self.steps.append(replace(step, action="await"))
+            (self._awaited_before if exists else self.steps).append(replace(step, action="await"))
+            if exists:
+                self._leave(step)
+        elif exists and not (record and record.pending) and (skipped or self._was_waved_off(step, name)):
+            self._leave(step)
         else:
             if not skipped:
                 self.origins[key] = name
@@ -186,6 +194,18 @@ class Plan:
                 self.kept[key] = replace(record, desired=self.desired(step.source, record.desired.manifest))
             else:
                 self.steps.append(step)
+
+    def _leave(self, step: Step) -> None:
+        """State goes on knowing of the object what it knew."""
+        if step.record:
+            self.kept[step.ref.key] = with_delete_strategy(step.record, step.source.manifest)
+        elif step.ref.key in self._seen_before:
+            self.seen.append(step.ref.key)
+
+    def _was_waved_off(self, step: Step, name: str) -> bool:
+        """Whether an overlay called off this very update of an object that is someone else's."""
+        before, now = self.state.spec.sources.get(name), self.spec.sources[name]
+        return step.record is None and self._old_rules is None and same(before, now)
 
     @cached_property
     def _seen_before(self) -> frozenset[str]:
@@ -217,7 +237,7 @@ class Plan:
         return with_metadata(manifest, annotations={annotations.LAST_RENEWED: last})
 
 
-def deletion(record: Record, spec: Spec) -> Step:
+def _deletion(record: Record, spec: Spec) -> Step:
     desired = replace(record.desired, delete_timeout=spec.delete_timeout)
     return Step(
         "delete", record.ref, Source(desired.manifest, desired.secret_paths), replace(record, desired=desired)
@@ -240,35 +260,3 @@ def _change(step: Step) -> Change:
     if operation == "delete":
         wishes.append([ChangeRule("delete", True, "upsert", _EVERY_CHANGE)])
     return Change(operation, manifest, [*supplied, _EVERY_CHANGE], wishes)
-
-
-def _refuse_cascades(leaving: Collection[Record], staying: Iterable[str]) -> None:
-    """Deleting a namespace or a CRD would take objects with it that are to stay, given by their keys."""
-    orphans = [record.ref.key for record in leaving if is_orphaned(record.desired.manifest)]
-    by_namespace, by_type = {}, {}
-    for key in filter(None, (*staying, *orphans)):
-        group, kind, namespace, name = key.split("/", 3)
-        by_namespace[namespace] = by_type[group, kind] = Ref("", kind, name, namespace)
-
-    def victims(manifest: Manifest) -> Iterator[Ref | None]:
-        if type_of(manifest) == ("", "Namespace"):
-            yield by_namespace.get(manifest["metadata"]["name"])
-        elif type_of(manifest) == CRD:
-            yield from map(by_type.get, definitions([manifest]))
-
-    for record in leaving:
-        victim = next(filter(None, victims(record.desired.manifest)), None)
-        if victim and not is_orphaned(record.desired.manifest):
-            raise PlatformError(
-                f"{record.ref} has left the bundle, and deleting it would delete {victim}, which is to "
-                "stay. Put it back, or first deploy it with the annotation "
-                f"{annotations.DELETE_STRATEGY}: orphan."
-            )
-
-
-def _with_delete_strategy(record: Record, declared: Manifest) -> Record:
-    """An object that is never updated would otherwise not learn that it is to be orphaned."""
-    if not is_orphaned(declared):
-        return record
-    manifest = with_metadata(record.desired.manifest, annotations={annotations.DELETE_STRATEGY: "orphan"})
-    return replace(record, desired=replace(record.desired, manifest=manifest))

@@ -1,20 +1,51 @@
-"""The checks that a Config can ask for before any write."""
+"""The checks before any write: ours, and those that a Config can ask for."""
 
 from collections.abc import Iterator
 from functools import cache
 
+from kubeplatform.lifecycle import planning
+from kubeplatform.lifecycle.bundle import strategies
 from kubeplatform.lifecycle.bundle.placement import CRD, definitions, type_of
-from kubeplatform.lifecycle.bundle.plan import Plan, Step, is_orphaned
-from kubeplatform.lifecycle.bundle.survey import Survey, in_parallel
-from kubeplatform.model.errors import Denied, KindNotServed
+from kubeplatform.lifecycle.bundle.plan import Plan, Step
+from kubeplatform.lifecycle.bundle.pruning import is_orphaned
+from kubeplatform.lifecycle.bundle.survey import Survey, holds, in_parallel
+from kubeplatform.lifecycle.ownership import Claimant, in_stack, require_consent
+from kubeplatform.model.errors import Denied, KindNotServed, PlatformError
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, dig
-from kubeplatform.rules import annotations
 from kubeplatform.rules.language import CRD_UPGRADE_SAFETY, PERMISSION_VALIDATION
 from kubeplatform.rules.preflight import Access, granted_by, unsafe_crd_changes
 
 _RBAC = "rbac.authorization.k8s.io"
 _ROLES = {"Role": "roles", "ClusterRole": "clusterroles"}
+
+
+def refusals(plan: Plan, survey: Survey, claimant: Claimant) -> list[str]:
+    overwrites = [
+        problem
+        for step in plan.steps
+        if step.action == "upsert" and (live := survey.live.get(step.ref.key))
+        if (problem := _objection(plan, step, live, claimant))
+    ]
+    return [*overwrites, *unsafe_upgrades(plan, survey), *_missing_permissions(plan, survey)]
+
+
+def _objection(plan: Plan, step: Step, live: Manifest, claimant: Claimant) -> str | None:
+    """To writing over `live`. The preview asks this too, but may have been skipped or lacked values."""
+    if strategies.is_skipped(step) or live["metadata"].get("deletionTimestamp"):
+        return None
+    if step.record and holds(step.record, live):
+        # The server accepts some changes that a controller cannot carry out in place.
+        target = plan.target(step, live)
+        fields = planning.replacement(plan.session, step.record, target.desired).fields
+        if fields and not (strategies.may_replace(step) or strategies.is_waved_off(target, live)):
+            return strategies.cannot_change(step, fields)
+    elif not in_stack(live, claimant):
+        try:
+            require_consent(live, strategies.claimant_for(step, claimant))
+        except PlatformError as refusal:
+            return str(refusal)
+    return None
 
 
 def unsafe_upgrades(plan: Plan, survey: Survey) -> Iterator[str]:
@@ -25,7 +56,7 @@ def unsafe_upgrades(plan: Plan, survey: Survey) -> Iterator[str]:
                 yield f"{step.ref}: {problem} [{CRD_UPGRADE_SAFETY}]"
 
 
-def missing_permissions(plan: Plan, survey: Survey) -> list[str]:
+def _missing_permissions(plan: Plan, survey: Survey) -> list[str]:
     if PERMISSION_VALIDATION not in plan.rules.preflight:
         return []
     check = _Permissions(plan, survey)
@@ -55,18 +86,13 @@ class _Permissions:
         return [f"{ref}: {problem}; ask for that right [{PERMISSION_VALIDATION}]" for problem in problems]
 
     def _verbs(self, step: Step) -> list[str]:
+        if step.action == "delete":
+            return ["patch" if is_orphaned(step.source.manifest) else "delete"]
         if step.action != "upsert":
-            return [
-                "get"
-                if step.action == "await"
-                else "patch"
-                if is_orphaned(step.source.manifest)
-                else "delete"
-            ]
+            return ["get" if step.action == "await" else "patch"]
         if step.ref.key not in self._survey.live:
             return ["create", "patch"]
-        replaces = step.annotation(annotations.UPDATE_STRATEGY) in ("always-replace", "fallback-on-replace")
-        return ["patch", "delete", "create"] if replaces else ["patch"]
+        return ["patch", "delete", "create"] if strategies.may_replace(step) else ["patch"]
 
     def _escalations(self, ref: Ref, manifest: Manifest) -> list[str]:
         """RBAC lets nobody hand out a permission that they lack, short of `escalate` or `bind`."""

@@ -8,15 +8,16 @@ from kubeplatform.lifecycle import planning
 from kubeplatform.lifecycle.bundle import preflight, strategies
 from kubeplatform.lifecycle.bundle.deploying import listed
 from kubeplatform.lifecycle.bundle.placement import definitions
-from kubeplatform.lifecycle.bundle.plan import Plan, Step, is_orphaned
-from kubeplatform.lifecycle.bundle.survey import Survey, in_parallel, settled
-from kubeplatform.lifecycle.ownership import Claimant
+from kubeplatform.lifecycle.bundle.plan import Plan, Step
+from kubeplatform.lifecycle.bundle.pruning import is_orphaned, takes_with_it
+from kubeplatform.lifecycle.bundle.survey import Survey, holds, in_parallel, settled
+from kubeplatform.lifecycle.ownership import Claimant, in_stack, require_consent
 from kubeplatform.lifecycle.right_cluster import is_outage
 from kubeplatform.model.changes import field_changes
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.redaction import MASK
-from kubeplatform.model.values import Manifest, NotKnownYet, Path, dig, format_path, replaced
-from kubeplatform.rules import annotations
+from kubeplatform.model.values import Manifest, NotKnownYet, Path, dig, format_path, is_under, replaced
+from kubeplatform.rules import Touch, annotations
 
 _SIGNS = {"create": "+", "update": "~", "replace": "+-", "await": "?", "delete": "-", "orphan": "-"}
 
@@ -33,6 +34,7 @@ class Forecast:
         self._replaced: dict[str, str] = {}
         self._left_alone: set[str] = set()
         self._adopted: set[str] = set()
+        self._touches: dict[str, Sequence[Touch]] = {}
         upserts = [step for step in plan.steps if step.action == "upsert"]
         self._changing_schemas = definitions(step.source.manifest for step in upserts).keys()
         try:
@@ -49,9 +51,8 @@ class Forecast:
 
     def lines(self) -> list[str]:
         """A summary, then each object that changes, with its fields. Secret values are masked."""
-        verbs = [
-            (self._verb(step), step) for step in self._plan.steps if step.ref.key not in self._left_alone
-        ]
+        steps = [step for step in self._plan.steps if step.action != "claim"]
+        verbs = [(self._verb(step), step) for step in steps if step.ref.key not in self._left_alone]
         counts = Counter(verb for verb, _ in verbs)
         lines = [
             ", ".join(f"{counts[verb]} to {verb}" for verb in _SIGNS if counts[verb]) or "no object changes"
@@ -97,10 +98,15 @@ class Forecast:
             if dry_run:
                 planning.dry_run(session, target, None, None, strict=strict)
             return
-        if strategies.is_skipped(step) or strategies.is_waved_off(target, live):
+        held, skipped = holds(step.record, live), strategies.is_skipped(step)
+        if skipped or strategies.is_waved_off(target, live):
+            if not (skipped or held or in_stack(live, claimant)):
+                require_consent(live, claimant)
             self._left_alone.add(key)
             return
-        if not strategies.holds(step.record, live):
+        if not step.source.incomplete and target.rules.reshapes(target.manifest):
+            self._touches[key] = target.rebased(live).touches
+        if not held:
             planning.foresee_takeover(session, target, live, claimant)
             self._adopted.add(key)
         if strategies.always_replaced(step, target, live):
@@ -119,9 +125,7 @@ class Forecast:
         if not fields or step.ref.key in self._replaced:
             return
         if step.annotation(annotations.UPDATE_STRATEGY) != "fallback-on-replace":
-            raise PlatformError(
-                f"{step.ref}: {', '.join(fields)} cannot change in place. {strategies.HOW_TO_REPLACE}"
-            )
+            raise PlatformError(strategies.cannot_change(step, fields))
         self._replaced[step.ref.key] = f"{', '.join(fields)} changed"
 
     def _verb(self, step: Step) -> str:
@@ -132,16 +136,17 @@ class Forecast:
         return "update" if (step.record and step.record.uid) or step.ref.key in self._adopted else "create"
 
     def _remark(self, verb: str, step: Step) -> str:
+        along = f" (with {others})" if (others := takes_with_it(step.source.manifest)) else ""
         if verb == "replace":
             kind = self._plan.desired(step.source, None).kind
             cause = f"deleted and then created again, since {self._replaced[step.ref.key]}"
-            return f" ({cause}) {kind.replacement_warning if kind else ''}".rstrip()
+            return f" ({cause}){along} {kind.replacement_warning if kind else ''}".rstrip()
         if verb == "await":
             return " (must exist, and is not written)"
         if verb == "orphan":
             return " (leaves the bundle, and stays in the cluster)"
         if verb == "delete":
-            return " (unless an object not known yet is this one)" if self._plan.unplaced else ""
+            return along + (" (unless an object not known yet is this one)" if self._plan.unplaced else "")
         if step.source.incomplete:
             return " (some values are not known yet)"
         return " (unfinished from an earlier run)" if step.record and step.record.pending else ""
@@ -156,14 +161,23 @@ class Forecast:
             old = record.observed
             old_hidden += planning.hidden_paths(self._session.target(record.desired, record), old)
         hidden = list(dict.fromkeys([*old_hidden, *step.source.secret_paths]))
-        yield from map(str, field_changes(masked(old, hidden), masked(new, hidden)))
+        for change in field_changes(_masked(old, hidden), _masked(new, hidden)):
+            yield f"{change}{self._overruled(step, change.path)}"
         for path in hidden:
             values = dig(old, *path), dig(new, *path)
             if None not in values and planning.differs(*values):
-                yield f"~ {format_path(path)}: {MASK} => {MASK}"
+                yield f"~ {format_path(path)}: {MASK} => {MASK}{self._overruled(step, path)}"
+
+    def _overruled(self, step: Step, path: Path) -> str:
+        """A remark, if the last rule to touch this field puts the declared value aside."""
+        touches = () if step.ref.key in self._replaced else self._touches.get(step.ref.key, ())
+        last = next((touch for touch in reversed(touches) if is_under(path, touch.path)), None)
+        if last is None or last.action in ("copied", "overlaid"):
+            return ""
+        return f" (not applied: {last.action} by {last.rule})"
 
 
-def masked(manifest: Manifest, paths: Sequence[Path]) -> Manifest:
+def _masked(manifest: Manifest, paths: Sequence[Path]) -> Manifest:
     for path in paths:
         manifest = replaced(manifest, path, lambda _: MASK)
     return manifest

@@ -55,7 +55,9 @@ class State:
     origins: Mapping[str, str] = field(default_factory=dict)
     """The source of each record that is kept in step with one. Old versions, for example, have none."""
     seen: Sequence[str] = ()
-    """The keys of objects that had only to exist, and did."""
+    """The keys of objects that were found there and left to whoever made them."""
+    label_keys: Sequence[str] = ()
+    """The keys of all `additionalLabels` so far. An immutable field keeps one that the rules drop."""
     renewed: Mapping[str, str] = field(default_factory=dict)
     pending: str = ""
     """What the last deploy left undone."""
@@ -69,14 +71,15 @@ class State:
 
     @property
     def holds_secrets(self) -> bool:
-        return any(source.secret_paths for source in self.spec.sources.values()) or any(
-            record.desired.secret_paths for record in self.records.values()
-        )
+        """Drift counts, since there is no telling what someone has put into a live object."""
+        declared = any(source.secret_paths for source in self.spec.sources.values())
+        recorded = any(record.desired.secret_paths or record.observed for record in self.records.values())
+        return self.drifted or declared or recorded
 
     @property
     def witness(self) -> Record | None:
         """A record by which to recognise the cluster. A namespace is what the narrowest rights can see."""
-        return min(self.records.values(), key=lambda record: not record.namespace, default=None)
+        return min(self.records.values(), key=lambda one: (not one.namespace, not one.uid), default=None)
 
     def to_text(self) -> str:
         """Compressed, since the objects of a large bundle are much alike and the inputs show them anyway."""

@@ -6,7 +6,8 @@ from dataclasses import replace
 from kubeplatform.lifecycle import planning
 from kubeplatform.lifecycle.bodies import Target
 from kubeplatform.lifecycle.bundle.plan import Step
-from kubeplatform.lifecycle.ownership import Claimant, claim_on, is_held
+from kubeplatform.lifecycle.bundle.survey import holds
+from kubeplatform.lifecycle.ownership import Claimant, claim_on
 from kubeplatform.lifecycle.records import Record
 from kubeplatform.lifecycle.session import Session
 from kubeplatform.model.values import Manifest
@@ -24,12 +25,16 @@ def claimant_for(step: Step, claimant: Claimant) -> Claimant:
     return replace(claimant, adopt=True) if step.annotation(annotations.CREATE_STRATEGY) else claimant
 
 
-def holds(record: Record | None, live: Manifest) -> bool:
-    return bool(record and is_held(live, record.uid, record.claim))
-
-
 def is_skipped(step: Step) -> bool:
     return step.annotation(annotations.UPDATE_STRATEGY) == "skip"
+
+
+def may_replace(step: Step) -> bool:
+    return step.annotation(annotations.UPDATE_STRATEGY) in ("always-replace", "fallback-on-replace")
+
+
+def cannot_change(step: Step, fields: Sequence[str]) -> str:
+    return f"{step.ref}: {', '.join(fields)} cannot change in place. {HOW_TO_REPLACE}"
 
 
 def is_waved_off(target: Target, live: Manifest) -> bool:
@@ -40,12 +45,8 @@ def is_waved_off(target: Target, live: Manifest) -> bool:
 
 def always_replaced(step: Step, target: Target, live: Manifest) -> bool:
     """Not at adoption, which keeps the object, nor when only a wait is tried again."""
-    record = step.record
-    if (
-        step.annotation(annotations.UPDATE_STRATEGY) != "always-replace"
-        or not record
-        or not holds(record, live)
-    ):
+    record, strategy = step.record, step.annotation(annotations.UPDATE_STRATEGY)
+    if not (strategy == "always-replace" and record and holds(record, live)):
         return False
     return planning.differs(record.observed or record.desired.manifest, target.desired.manifest)
 

@@ -1,4 +1,4 @@
-"""Reads many objects with few requests."""
+"""What the cluster says of a bundle's objects, read with few requests."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -8,11 +8,13 @@ from typing import TypeVar
 
 from kubeplatform.families import honours_dry_run
 from kubeplatform.kube import Client
-from kubeplatform.lifecycle.ownership import claim_on
+from kubeplatform.lifecycle.bundle.state import State
+from kubeplatform.lifecycle.ownership import claim_on, is_held
 from kubeplatform.lifecycle.records import Record
+from kubeplatform.lifecycle.right_cluster import WrongCluster, require_same_cluster
 from kubeplatform.model.errors import Denied, KindNotServed
 from kubeplatform.model.ref import Ref
-from kubeplatform.model.values import Manifest
+from kubeplatform.model.values import Manifest, dig
 
 REQUESTS_AT_ONCE = 8
 _WORTH_A_LIST = 4
@@ -84,3 +86,26 @@ def settled(record: Record | None, live: Manifest | None) -> Record | None:
     if record is None or record.uid:
         return record
     return replace(record, uid=live["metadata"]["uid"]) if live and claim_on(live) == record.claim else None
+
+
+def holds(record: Record | None, live: Manifest | None) -> bool:
+    return bool(record and live and is_held(live, record.uid, record.claim))
+
+
+def in_this_cluster(client: Client, state: State) -> State:
+    """Raises unless the connection leads to the bundle's cluster. Renews marks that are out of date."""
+    witness = state.witness
+    if witness is None:
+        return state
+    try:
+        require_same_cluster(client, witness.cluster, witness.ref, witness.namespace, doubt_passes=True)
+    except WrongCluster:
+        # A cluster's weaker marks can change, as when its authority is rotated. A UID cannot.
+        if dig(client.get(witness.ref), "metadata", "uid") != witness.uid:
+            raise
+        records = {
+            key: replace(record, cluster=client.identity(record.namespace))
+            for key, record in state.records.items()
+        }
+        return replace(state, records=records)
+    return state
