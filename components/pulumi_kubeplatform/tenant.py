@@ -10,7 +10,9 @@ import pulumi
 
 from kubeplatform.families.argocd.names import DEFAULT_NAMESPACE
 from kubeplatform.families.vcluster.names import LOCAL_CLUSTER
+from kubeplatform.kube.endpoint import PLATFORM_PATH
 from pulumi_kubeplatform import argocd, vcluster
+from pulumi_kubeplatform._component import Component
 from pulumi_kubeplatform._runtime import Common
 
 if TYPE_CHECKING:
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from pulumi_kubeplatform.argocd.repository import RepositoryArgs
 
 
-class Tenant(pulumi.ComponentResource):
+class Tenant(Component):
     """A team's project and virtual cluster, registered in Argo CD with a GitOps project of its own.
 
     Argo CD reaches the virtual cluster through the platform's proxy at `platform_url`, with a key
@@ -62,13 +64,13 @@ class Tenant(pulumi.ComponentResource):
         argocd_provider: pulumi.ProviderResource | None = None,
         **common: Unpack[Common],
     ) -> None:
-        super().__init__("kubeplatform:index:Tenant", resource_name, None, opts)
-        name = name or resource_name
+        super().__init__("kubeplatform:index:Tenant", resource_name, opts)
+        name, applications = name or resource_name, applications or {}
+        self._require_plain(str, {"name": name})
+        self._require_plain(dict, {"applications": applications})
+        self._require_plain(dict, {f"applications[{key!r}]": each for key, each in applications.items()})
 
         # Each part depends on the one before, so Applications go before the cluster that they are in.
-        def part(provider: pulumi.ProviderResource | None, *after: pulumi.Resource) -> pulumi.ResourceOptions:
-            return pulumi.ResourceOptions(parent=self, provider=provider, depends_on=list(after))
-
         wanted: vcluster.TeamVirtualClusterArgs = {
             "template": template,
             "version": version,
@@ -77,7 +79,7 @@ class Tenant(pulumi.ComponentResource):
         }
         self.team_project = vcluster.TeamProject(
             resource_name,
-            part(platform_provider),
+            self._child(provider=platform_provider),
             name=name,
             users=users,
             groups=groups,
@@ -90,7 +92,7 @@ class Tenant(pulumi.ComponentResource):
         self.name, self.virtual_cluster = self.team_project.name, self.team_project.virtual_clusters[name]
         self.access_key = vcluster.OwnedAccessKey(
             f"{resource_name}-argocd",
-            part(platform_provider, self.virtual_cluster),
+            self._child(self.virtual_cluster, provider=platform_provider),
             metadata={"name": f"{name}-argocd"},
             spec={
                 "type": "User",
@@ -99,11 +101,10 @@ class Tenant(pulumi.ComponentResource):
             },
             **common,
         )
-        path = "/kubernetes/project/{0}/virtualcluster/{0}".format(quote(name, safe=""))
-        self.server = pulumi.Output.from_input(platform_url).apply(lambda url: url.rstrip("/") + path)
+        self.server = pulumi.Output.from_input(platform_url).apply(lambda url: self._proxy_address(url, name))
         self.registration = argocd.Cluster(
             f"{resource_name}-cluster",
-            part(argocd_provider, self.access_key),
+            self._child(self.access_key, provider=argocd_provider),
             metadata={"name": f"{name}-cluster", "namespace": argocd_namespace},
             name=name,
             server=self.server,
@@ -114,17 +115,24 @@ class Tenant(pulumi.ComponentResource):
         )
         self.gitops = argocd.GitOpsProject(
             resource_name,
-            part(argocd_provider, self.registration),
+            self._child(self.registration, provider=argocd_provider),
             name=name,
             namespace=argocd_namespace,
             repositories=repositories,
             destinations=[{"server": self.server, "namespace": "*"}],
-            applications={key: _placed(key, each) for key, each in (applications or {}).items()},
+            applications={key: _placed(key, each) for key, each in applications.items()},
             admins=groups,
             create_namespaces=True,
             **common,
         )
         self.register_outputs({"name": self.name, "server": self.server})
+
+    def _proxy_address(self, platform_url: object, name: str) -> str:
+        if not isinstance(platform_url, str) or not platform_url.startswith(("https://", "http://")):
+            self._refuse("platform_url is no URL; give the platform's address, as in https://HOST")
+        # A Provider takes the management API's address too, so the same setting may be given here.
+        base, segment = platform_url.rstrip("/").removesuffix(PLATFORM_PATH), quote(name, safe="")
+        return f"{base}/kubernetes/project/{segment}/virtualcluster/{segment}"
 
 
 def _placed(key: str, application: GitOpsApplicationArgs) -> GitOpsApplicationArgs:

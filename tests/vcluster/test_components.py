@@ -4,6 +4,7 @@ import base64
 import json
 from types import SimpleNamespace
 
+import pulumi
 import pytest
 
 from kubeplatform.model.ref import Ref
@@ -37,7 +38,7 @@ TWO_ROUTES = """
     kp.Tenant(
         "shop",
         name=n,
-        platform_url=os.environ["URL"] + "/",
+        platform_url=os.environ["URL"] + "/kubernetes/management/",
         ca_data=os.environ["CA"],
         template=template.name,
         cluster=east.name,
@@ -200,17 +201,69 @@ def test_planning_takes_the_python_spelling():
 
 
 @pytest.mark.parametrize(
-    ("call", "complaint"),
+    ("spec", "complaint"),
     [
-        ('NodePool("a", node_types={})', "exactly one of terraform"),
-        ('NodePool("a", node_types={}, terraform={"node_types": []})', "give those to the pool itself"),
-        ('TeamProject("a", clusters="east")', "clusters is not a plain list"),
-        (
-            'TeamProject("a", virtual_clusters={"b": {"template": "t", "paramters": {}}})',
-            "no keys but template",
-        ),
-        ('VirtualClusterInstance("a", kubeconfig_days=-1)', "kubeconfig_days is -1"),
+        ({"resource": {"cpu": 4}}, 'did you mean "resources"'),
+        ({"resources": {"cpu": "four"}}, "spec.resources.cpu"),
+        (None, "not a plain mapping"),
     ],
 )
-def test_a_wrong_argument_is_refused_by_name(call, complaint):
-    assert complaint in run_mocked(f"from pulumi_kubeplatform import vcluster\nvcluster.{call}").refusal
+def test_planning_refuses_what_it_would_misjudge(spec, complaint):
+    with pytest.raises(pulumi.RunError, match=complaint):
+        vcluster.node_cost(spec)
+
+
+WRONG_CALLS = {
+    'NodePool("a", node_types={})': "exactly one of terraform",
+    'NodePool("a", node_types={}, terraform={"node_types": []})': "give those to the pool itself",
+    'NodePool("a", node_types={"b": later}, terraform={})': "node_types['b'] is of type Output",
+    'TeamProject("a", clusters="east")': "clusters is of type str; give a plain list",
+    'TeamProject("a", quotas=later)': "quotas is of type Output; give a plain mapping",
+    'TeamProject("a", templates=["t"])': "templates is of type list",
+    'TeamProject("a", virtual_clusters={"b": {"template": "t", "paramters": {}}})': "no keys but template",
+    'ConnectedCluster("a", name=later)': "ConnectedCluster a: name is of type Output",
+    'ConnectedCluster("a", access=["admins"])': "access is of type list",
+    'Tenant("a", name=later, platform_url="", template="t", repositories=[])': "name is of type Output",
+    'VirtualClusterInstance("a", kubeconfig_days=-1)': "kubeconfig_days is -1",
+}
+
+
+@pytest.fixture(scope="module")
+def refusals():
+    return run_mocked(f"""
+import pulumi
+from pulumi_kubeplatform import Tenant
+from pulumi_kubeplatform.vcluster import *
+
+later = pulumi.Output.from_input("later")
+for call in {list(WRONG_CALLS)}:
+    try:
+        eval(call)
+    except pulumi.RunError as error:
+        pulumi.export(call, pulumi.Output.from_input(str(error)))
+""").exports
+
+
+@pytest.mark.parametrize("call", WRONG_CALLS)
+def test_a_wrong_argument_is_refused_by_name(refusals, call):
+    assert WRONG_CALLS[call] in refusals[call]
+
+
+def test_timeouts_and_retention_reach_every_child():
+    run = run_mocked("""
+import pulumi
+from pulumi_kubeplatform import coco, vcluster
+
+def tell(args):
+    options = [args.opts.retain_on_delete, args.opts.custom_timeouts.delete]
+    pulumi.export(f"{args.type_} {args.name}", pulumi.Output.from_input(options))
+
+timeouts = pulumi.CustomTimeouts(delete="1h")
+opts = pulumi.ResourceOptions(retain_on_delete=True, custom_timeouts=timeouts, transformations=[tell])
+vcluster.NodePool("a", opts, terraform={}, node_types={})
+vcluster.ConnectedCluster("b", opts, kubeconfig="text", access={"view": ["c"]})
+vcluster.TeamProject("c", opts, templates={"t": {}}, virtual_clusters={"v": {"template": "t"}})
+coco.ConfidentialRuntime("d", opts, tee="dev")
+""")
+    children = [options for name, options in run.exports.items() if name.startswith("pulumi-python:")]
+    assert (run.refusal, children) == ("", [[True, "1h"]] * 9)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import pulumi
 
 from kubeplatform.families.coco import recipes
 from kubeplatform.families.coco.operator import DEFAULT_SELECTOR
+from pulumi_kubeplatform._component import Component
 from pulumi_kubeplatform.coco.cc_runtime import CcRuntime
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from pulumi_kubeplatform.inputs import TolerationInput
 
 
-class ConfidentialRuntime(pulumi.ComponentResource):
+class ConfidentialRuntime(Component):
     """Installs the runtime class for one TEE on the selected nodes.
 
     `installer="operator"` declares a `CcRuntime`, and takes `payload_image` and `environment`.
@@ -48,15 +49,16 @@ class ConfidentialRuntime(pulumi.ComponentResource):
         values: Mapping[str, Any] | None = None,
         **common: Unpack[Common],
     ) -> None:
-        super().__init__("kubeplatform:coco:ConfidentialRuntime", resource_name, None, opts)
+        super().__init__("kubeplatform:coco:ConfidentialRuntime", resource_name, opts)
         helm_only = {"chart_version": chart_version, "namespace": namespace, "values": values}
         operator_only = {"payload_image": payload_image, "environment": environment, **common, "wait": None}
         self._check(tee, installer, foreign=operator_only if installer == "helm" else helm_only)
+        self._require_plain(dict, {"environment": environment or {}})
+        self._require_plain(bool, {"debug": debug})
 
         self._release: Release | None = None
         selector = DEFAULT_SELECTOR if node_selector is None else node_selector
-        # Pulumi does not pass a component's timeouts on to its children.
-        child = pulumi.ResourceOptions(parent=self, custom_timeouts=opts.custom_timeouts if opts else None)
+        child = self._child()
         if installer == "helm":
             self._require_one_cluster()
             generated = recipes.chart_values(
@@ -87,12 +89,10 @@ class ConfidentialRuntime(pulumi.ComponentResource):
         """The child, with Helm."""
         return self._release
 
-    def _refuse(self, reason: str) -> NoReturn:
-        raise pulumi.RunError(f"ConfidentialRuntime {self._name}: {reason}")
-
     def _check(self, tee: object, installer: object, foreign: Mapping[str, Any]) -> None:
-        if not isinstance(tee, str) or tee not in recipes.RECIPES:
-            self._refuse(f"tee must be a plain string, one of {', '.join(recipes.RECIPES)}")
+        self._require_plain(str, {"tee": tee, "installer": installer})
+        if tee not in recipes.RECIPES:
+            self._refuse(f"there is no tee {tee!r}; give one of {', '.join(recipes.RECIPES)}")
         if installer not in ("operator", "helm"):
             self._refuse('installer must be "operator" or "helm"')
         if (tee, installer) == ("sgx", "helm"):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import pulumi
 
+from pulumi_kubeplatform._component import Component
 from pulumi_kubeplatform._runtime import Common
 from pulumi_kubeplatform.object import Object
 from pulumi_kubeplatform.vcluster.resources import Cluster, ClusterAccess
@@ -17,11 +18,11 @@ if TYPE_CHECKING:
     from pulumi_kubeplatform.vcluster import inputs
 
 
-class ConnectedCluster(pulumi.ComponentResource):
+class ConnectedCluster(Component):
     """A Cluster, reached through the `kubeconfig` given or else through an agent that calls the platform.
 
-    A kubeconfig is kept in a Secret on the platform's own cluster. If the component's provider is
-    the platform's URL, which serves no Secrets, give one for that cluster as `host_provider`.
+    `kubeconfig` is text, not a path, and is kept in a Secret on the platform's own cluster. If the provider
+    is the platform's URL, which serves no Secrets, give one for that cluster as `host_provider`.
     `access` maps the name of a ClusterRole to the teams that hold it. By default nobody is granted any.
     """
 
@@ -45,8 +46,10 @@ class ConnectedCluster(pulumi.ComponentResource):
         host_provider: pulumi.ProviderResource | None = None,
         **common: Unpack[Common],
     ) -> None:
-        super().__init__("kubeplatform:vcluster:ConnectedCluster", resource_name, None, opts)
-        name = name or resource_name
+        super().__init__("kubeplatform:vcluster:ConnectedCluster", resource_name, opts)
+        name, access = name or resource_name, access or {}
+        self._require_plain(str, {"name": name})
+        self._require_plain(dict, {"access": access})
         spec: inputs.ClusterSpecArgs = {
             "display_name": display_name,
             "owner": owner,
@@ -59,7 +62,7 @@ class ConnectedCluster(pulumi.ComponentResource):
             secret_name = f"{name}-kubeconfig"
             self.secret = Object(
                 f"{resource_name}-kubeconfig",
-                pulumi.ResourceOptions(parent=self, provider=host_provider),
+                self._child(provider=host_provider),
                 manifest={
                     "apiVersion": "v1",
                     "kind": "Secret",
@@ -75,7 +78,7 @@ class ConnectedCluster(pulumi.ComponentResource):
             }
         self.cluster = Cluster(
             resource_name,
-            pulumi.ResourceOptions(parent=self, depends_on=[self.secret] if self.secret else []),
+            self._child(self.secret) if self.secret else self._child(),
             metadata={"name": name},
             spec=spec,
             **common,
@@ -84,7 +87,7 @@ class ConnectedCluster(pulumi.ComponentResource):
         self.access = {
             role: ClusterAccess(
                 f"{resource_name}/{role}",
-                pulumi.ResourceOptions(parent=self, depends_on=[self.cluster]),
+                self._child(self.cluster),
                 # A role's name may have colons, and an object's may not.
                 metadata={"name": f"{name}-{role.replace(':', '.')}"},
                 spec={
@@ -95,7 +98,7 @@ class ConnectedCluster(pulumi.ComponentResource):
                 },
                 **common,
             )
-            for role, teams in (access or {}).items()
+            for role, teams in access.items()
         }
         self.register_outputs({"name": self.name})
 

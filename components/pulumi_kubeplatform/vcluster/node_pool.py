@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import pulumi
 
+from pulumi_kubeplatform._component import Component
 from pulumi_kubeplatform._runtime import Common
 from pulumi_kubeplatform.vcluster.resources import NodeProvider
 
@@ -38,7 +39,7 @@ class PoolNodeTypeArgs(TypedDict, total=False):
     bare_metal_hosts: Input[inputs.BareMetalHostsArgs]
 
 
-class NodePool(pulumi.ComponentResource):
+class NodePool(Component):
     """A NodeProvider of one type, with its node types given by name.
 
     Where nodes are made on demand, a type without a `max_capacity` gets the pool's, so that no
@@ -69,20 +70,17 @@ class NodePool(pulumi.ComponentResource):
         max_capacity: Input[int] | None = 10,
         **common: Unpack[Common],
     ) -> None:
-        super().__init__("kubeplatform:vcluster:NodePool", resource_name, None, opts)
+        super().__init__("kubeplatform:vcluster:NodePool", resource_name, opts)
         on_demand = {"terraform": terraform, "kube_virt": kube_virt, "cluster_api": cluster_api}
         choices: dict[str, Any] = {**on_demand, "bcm": bcm, "metal3": metal3}
         given = [key for key, settings in choices.items() if settings is not None]
         if len(given) != 1:
-            raise pulumi.RunError(f"NodePool {resource_name}: give exactly one of {', '.join(choices)}")
+            self._refuse(f"give exactly one of {', '.join(choices)}")
         provider_type, settings = given[0], choices[given[0]]
-        if not isinstance(settings, Mapping) or settings.keys() & {"node_types", "nodeTypes"}:
-            raise pulumi.RunError(
-                f"NodePool {resource_name}: {provider_type} must be a plain mapping without node_types; "
-                "give those to the pool itself"
-            )
-        if not isinstance(node_types, Mapping):
-            raise pulumi.RunError(f"NodePool {resource_name}: node_types must be a plain mapping by name")
+        self._require_plain(dict, {provider_type: settings, "node_types": node_types})
+        if settings.keys() & {"node_types", "nodeTypes"}:
+            self._refuse(f"{provider_type} has node_types; give those to the pool itself")
+        self._require_plain(dict, {f"node_types[{key!r}]": entry for key, entry in node_types.items()})
 
         limit = {"max_capacity": max_capacity} if provider_type in on_demand else {}
         entries = [
@@ -96,7 +94,7 @@ class NodePool(pulumi.ComponentResource):
         }
         self.node_provider = NodeProvider(
             resource_name,
-            pulumi.ResourceOptions(parent=self),
+            self._child(),
             metadata={"name": name or resource_name},
             spec=spec,
             **common,

@@ -121,7 +121,7 @@ class OwnedAccessKey(
             self,
             "key",
             f"the value of OwnedAccessKey {self._name} is not known, since the platform shows it only on "
-            "creation; make a new one with `pulumi up --replace`",
+            "creation; to make a new one, give the key another metadata.name",
         )
 
 

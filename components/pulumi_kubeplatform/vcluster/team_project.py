@@ -9,6 +9,7 @@ import pulumi
 
 from kubeplatform.families.vcluster.credentials import KUBECONFIG_DAYS
 from kubeplatform.families.vcluster.names import LOCAL_CLUSTER, STORAGE_GROUP
+from pulumi_kubeplatform._component import Component
 from pulumi_kubeplatform._runtime import Common
 from pulumi_kubeplatform.vcluster.resources import (
     Project,
@@ -32,7 +33,7 @@ class TeamVirtualClusterArgs(TypedDict, total=False):
     kubeconfig_days: int
 
 
-class TeamProject(pulumi.ComponentResource):
+class TeamProject(Component):
     """A Team, and a Project of the same name in which it is a plain user.
 
     The project allows only `clusters`, and only these templates: its own `templates`, which are
@@ -65,24 +66,31 @@ class TeamProject(pulumi.ComponentResource):
         virtual_clusters: Mapping[str, TeamVirtualClusterArgs] | None = None,
         **common: Unpack[Common],
     ) -> None:
-        super().__init__("kubeplatform:vcluster:TeamProject", resource_name, None, opts)
+        super().__init__("kubeplatform:vcluster:TeamProject", resource_name, opts)
         name, templates, virtual_clusters = name or resource_name, templates or {}, virtual_clusters or {}
-        lists = {"clusters": clusters, "node_types": node_types or (), "allowed_templates": allowed_templates}
-        _require_shapes(f"TeamProject {resource_name}", lists, virtual_clusters)
-
-        def after(*resources: pulumi.Resource) -> pulumi.ResourceOptions:
-            return pulumi.ResourceOptions(parent=self, depends_on=list(resources))
+        self._require_plain(str, {"name": name})
+        self._require_plain(list, {"clusters": clusters, "allowed_templates": allowed_templates})
+        self._require_plain(list, {"node_types": () if node_types is None else node_types})
+        self._require_plain(dict, {"quotas": quotas or {}, "user_quotas": user_quotas or {}})
+        self._require_plain(dict, {"templates": templates, "virtual_clusters": virtual_clusters})
+        keys = TeamVirtualClusterArgs.__annotations__
+        for key, wanted in virtual_clusters.items():
+            if not isinstance(wanted, Mapping) or wanted.get("template") is None or wanted.keys() - keys:
+                self._refuse(
+                    f"virtual_clusters[{key!r}] must be a mapping with a template, "
+                    f"and no keys but {', '.join(keys)}"
+                )
 
         self.team = Team(
             f"{resource_name}-team",
-            after(),
+            self._child(),
             metadata={"name": name},
             spec={"display_name": display_name, "users": users, "groups": groups},
             **common,
         )
         self.templates = {
             key: VirtualClusterTemplate(
-                f"{resource_name}/{key}", after(), metadata={"name": key}, spec=spec, **common
+                f"{resource_name}/{key}", self._child(), metadata={"name": key}, spec=spec, **common
             )
             for key, spec in templates.items()
         }
@@ -90,7 +98,7 @@ class TeamProject(pulumi.ComponentResource):
         limits: Any = {"project": _as_text(quotas), "user": _as_text(user_quotas)}
         self.project = Project(
             resource_name,
-            after(self.team, *self.templates.values()),
+            self._child(self.team, *self.templates.values()),
             metadata={"name": name},
             spec={
                 "display_name": display_name,
@@ -109,7 +117,7 @@ class TeamProject(pulumi.ComponentResource):
         self.virtual_clusters = {
             key: VirtualClusterInstance(
                 f"{resource_name}/{key}",
-                after(self.project),
+                self._child(self.project),
                 project=name,
                 metadata={"name": key},
                 spec=_instance_spec(name, wanted, clusters),
@@ -139,16 +147,3 @@ def _as_text(quotas: Mapping[str, Input[int | str]] | None) -> dict[str, pulumi.
     return (
         {key: pulumi.Output.from_input(limit).apply(str) for key, limit in quotas.items()} if quotas else None
     )
-
-
-def _require_shapes(owner: str, lists: Mapping[str, object], virtual_clusters: Mapping[str, Any]) -> None:
-    for keyword, value in lists.items():
-        if not isinstance(value, list | tuple):
-            raise pulumi.RunError(f"{owner}: {keyword} is not a plain list; put its items in one")
-    keys = TeamVirtualClusterArgs.__annotations__
-    for key, wanted in virtual_clusters.items():
-        if not isinstance(wanted, Mapping) or "template" not in wanted or wanted.keys() - keys:
-            raise pulumi.RunError(
-                f"{owner}: virtual_clusters[{key!r}] must be a mapping with a template, "
-                f"and no keys but {', '.join(keys)}"
-            )
