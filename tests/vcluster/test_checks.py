@@ -6,7 +6,9 @@ import pytest
 
 from kubeplatform.checks import run_checks
 from kubeplatform.checks.secrets import secret_paths
+from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.values import UNKNOWN, leaves, replaced
+from tests.coco.runtimes import Listing
 from tests.vcluster.manifests import instance, make, sized, subject, terraform
 
 SHOP = make(
@@ -45,8 +47,9 @@ SMALL = make(
 AWS = terraform(
     "aws", sized("small", 2, "4Gi"), sized("large", 8, "32Gi"), sized("gpu", 8, "8Gi", {"a/gpu": 1})
 )
+PLAIN = make("SpaceTemplate", "plain")
 APP = make("App", "web", parameters=[{"variable": "host", "required": True}])
-WORLD = [SHOP, SMALL, AWS, APP, make("Cluster", "east"), make("Project", "bare")]
+WORLD = [SHOP, SMALL, PLAIN, AWS, APP, make("Cluster", "east"), make("Project", "bare")]
 
 
 def claim(**spec):
@@ -68,6 +71,10 @@ def defining(**parameter):
 def inline(version="0.32.1", **template):
     definition = {"helmRelease": {"chart": {"version": version}}, **template}
     return make("VirtualClusterInstance", namespace="p-none", template=definition)
+
+
+def space(version):
+    return make("SpaceInstance", namespace="p-shop", templateRef={"name": "plain", "version": version})
 
 
 def app_task(**reference):
@@ -195,6 +202,13 @@ MISTAKES = [
     ("ineffective-field", "spec.argoCD.sso", argo(sso={"enabled": True})),
     ("ineffective-field", "spec.argoCD.project", argo(enabled=False, project={"enabled": True})),
     ("ineffective-field", "spec.parameters", make("SpaceInstance", namespace="p-none", parameters="a: b")),
+    ("ineffective-field", "spec.templateRef.version", space("1.0.0")),
+    ("ineffective-field", "spec.templateRef.version", space("X.X.X")),
+    (
+        "ineffective-field",
+        "spec.terraform.nodeTypes[0].maxCapacity",
+        terraform("it", sized("a", 1, "1Gi", maxCapacity=0)),
+    ),
     ("parameter-definition", "spec.parameters[0].type", defining(type="integer")),
     ("parameter-definition", "spec.parameters[0].validation", defining(validation="a(?=b)")),
     ("parameter-definition", "spec.parameters[0].min", defining(type="number", min=2, max=1)),
@@ -244,6 +258,7 @@ SOUND = [
     ),
     instance(version="1.0.X", values={"owner": "me"}),
     instance(parameters="\ufeff# comment\r\n---\r\nenv: qa\r\n"),
+    space("x.x.x"),
     inline("v0.32.1-rc.1"),
     claim(),
     claim(typeRef="small"),
@@ -307,8 +322,8 @@ def test_a_project_that_allows_no_node_types_refuses_any_claim():
 
 def test_estimates_are_labelled_and_give_their_reasons():
     text = notes(check(claim(), make("NodeType", resources={"cpu": 4, "memory": "16Gi"})))
-    assert "estimate: node type aws.large costs 144 (cpu 8, memory 32Gi)" in text
-    assert "estimate: it costs 72" in text
+    assert "estimate: node type aws.large has the relative cost 144 (cpu 8, memory 32Gi)" in text
+    assert "estimate: it has the relative cost 72" in text
     assert "estimate: it gets node type aws.small" in text
     assert "aws.large (the project does not allow it)" in text
 
@@ -328,6 +343,42 @@ def test_parameters_are_secret_and_the_note_shows_only_what_is_not():
     )
     assert "4711" not in notes(check(declared))
     assert "qa" not in notes(check(subject(declared, secret_paths=[("spec", "parameters")])))
+
+
+@pytest.mark.parametrize(
+    ("values", "complaint"),
+    [
+        ({"db": {"sise": 3}}, "defines no parameter for db.sise (did you mean db.size?)"),
+        ({"db.size": 3}, "reads db.size as a path, not as one key"),
+    ],
+)
+def test_a_value_that_misses_a_dotted_parameter_is_found(values, complaint):
+    (finding,) = check(instance(values=values)).findings
+    assert complaint in finding.message
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "changed"),
+    [
+        ({"env": "qa", "pin": "1"}, {"env": "qa", "pin": "2"}, "pin"),
+        ({"env": "qa"}, {}, "env"),
+        ({"pin": "10"}, {"pin": "010"}, "pin"),
+        ({"env": "dev", "ha": "F"}, {}, None),
+    ],
+    ids=["a password", "a removal", "the same number", "defaults that the platform wrote"],
+)
+def test_the_note_names_the_parameters_that_change(was, now, changed):
+    inventory = Inventory(connect=lambda: Listing(instance(values=was)))
+    report = run_checks([subject(SMALL), subject(instance(values=now))], inventory)
+    assert [text.partition("; this changes ")[2] for _, text in report.notes] == (
+        [changed] if changed else []
+    )
+
+
+@pytest.mark.parametrize("manifest", [SHOP, AWS, instance(), make("NodeType", providerRef="aws")])
+def test_an_object_without_a_name_is_a_finding_like_any_other(manifest):
+    nameless = {**manifest, "metadata": {"namespace": "p-shop"}}
+    assert "required-field" in {finding.rule for finding in check(nameless, claim()).findings}
 
 
 def test_known_siblings_of_an_unknown_are_still_checked():

@@ -167,9 +167,9 @@ def test_the_highest_matching_version_is_used(reference, version):
     assert (resolve(VERSIONED, reference) or {}).get("version") == version
 
 
-def test_an_unversioned_template_answers_only_to_no_version_or_any():
+def test_an_unversioned_template_answers_to_any_version():
     spec = {"template": {}}
-    assert [resolve(spec, reference) for reference in (None, "x.x.x", "1.0.0")] == [spec, spec, None]
+    assert [resolve(spec, reference) for reference in (None, "x.x.x", "1.0.0")] == [spec] * 3
 
 
 def test_versions_sort_as_semver_says():

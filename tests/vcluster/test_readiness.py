@@ -7,6 +7,7 @@ import pytest
 from kubeplatform.families import kind_of
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.kind import Observation
+from kubeplatform.model.values import replaced
 from tests.vcluster.manifests import condition, instance, make, sized, terraform
 
 LONG = 3600
@@ -149,7 +150,11 @@ TEMPLATE = make(
         {
             "version": version,
             "template": definition(f"{key}: {{{{ .Values.size }}}}"),
-            "parameters": [{"variable": "size", "defaultValue": "1"}, {"variable": "unused"}],
+            "parameters": [
+                {"variable": "size", "defaultValue": "1"},
+                {"variable": "unused"},
+                {"variable": "si"},
+            ],
         }
         for version, key in (("1.0.0", "a"), ("2.0.0", "b"))
     ],
@@ -193,12 +198,81 @@ def test_an_edit_of_an_instance_must_be_rendered_and_deployed(old, new):
 
 @pytest.mark.parametrize(
     "new",
-    [instance(version="1.x.x"), instance(version="1.0.0", values={"size": "1", "unused": "x"})],
+    [instance(version="1.x.x"), instance(version="1.0.0", values={"size": "1", "unused": "x", "si": "x"})],
     ids=["same version", "same values"],
 )
 def test_an_edit_that_renders_the_same_is_not_awaited_for_ever(new):
     before, live = at(ON_V1, deployed("a: 1")), at(new, deployed("a: 1"))
     assert wait(live, before, elapsed=LONG, others=[TEMPLATE]).state == "ready"
+
+
+def lagging(reason):
+    return {"conditions": [condition("TemplateSynced", False, reason=reason)]}
+
+
+def test_news_of_the_template_does_not_answer_an_edit_of_the_instance():
+    before, reply = at(ON_V1, deployed("a: 1")), at(instance(version="2.0.0"), deployed("a: 1"))
+    live = at(reply, deployed("a: 1") | lagging("NewTemplateVersionAvailable"))
+    assert wait(live, before, reply=reply, elapsed=LONG, others=[TEMPLATE]).state == "waiting"
+
+
+def test_what_was_rendered_between_the_read_and_the_write_does_not_answer_it():
+    before, reply = at(ON_V1, deployed("a: 0")), at(instance(version="2.0.0"), deployed("a: 1", "two"))
+    assert wait(reply, before, elapsed=LONG, others=[TEMPLATE]).state == "waiting"
+
+
+def test_an_owed_edit_outlives_later_ones_until_it_is_taken_back():
+    first, owed, later = (
+        at(each, deployed("a: 1"))
+        for each in (ON_V1, instance(version="2.0.0"), instance(version="2.0.0", values={"unused": "x"}))
+    )
+    memo = wait(owed, first, others=[TEMPLATE]).memo
+    second = wait(later, owed, memo=memo, elapsed=LONG, others=[TEMPLATE])
+    assert second.state == "waiting"
+    undone = wait(first, later, memo=second.memo, elapsed=LONG, others=[TEMPLATE])
+    assert (undone.state, undone.memo) == ("ready", {})
+
+
+def test_a_failure_ends_the_wait_for_an_owed_edit_and_a_recovery_does_not():
+    before, reply = (make("NodeType", cost=cost, status=AVAILABLE | {"cost": 1}) for cost in (1, 2))
+    failed = at(reply, FAILED | {"cost": 1})
+    assert wait(failed, before, reply=reply, elapsed=LONG).state == "failed"
+    assert wait(reply, at(before, failed["status"]), reply=failed, elapsed=LONG).state == "waiting"
+
+
+def test_a_status_that_moves_by_itself_confirms_nothing():
+    before = make("Cluster", status={"phase": "Initialized", "online": False})
+    live = make("Cluster", config={"secretName": "b"}, status={"phase": "Initialized", "online": True})
+    assert wait(live, before).state == "waiting"
+    assert "not confirmed" in wait(live, before, elapsed=LONG).message
+
+
+def test_a_new_chart_is_confirmed_only_once_it_is_deployed():
+    newer = {"helmRelease": {"chart": {"version": "0.33.0"}, "values": "a: 1"}}
+    before, reply = (
+        make("VirtualClusterInstance", template=each, status=deployed("a: 1"))
+        for each in (definition("a: 1"), newer)
+    )
+    rendered, done = (at(reply, deployed("", each) | {"virtualCluster": newer}) for each in ("one", "two"))
+    assert wait(rendered, before, reply=reply).state == "waiting"
+    assert "not confirmed" in wait(rendered, before, reply=reply, elapsed=LONG).message
+    verdict = wait(done, before, reply=reply)
+    assert (verdict.state, verdict.message) == ("ready", "")
+
+
+def test_sync_once_is_awaited_until_it_is_reset_and_its_changes_are_deployed():
+    behind = deployed("a: 1") | lagging("TemplateChangesAvailable")
+    asking = replaced(ON_V1, ("spec", "templateRef"), lambda ref: ref | {"syncOnce": True})
+
+    def state(manifest, status, start=behind):
+        live, before, reply = at(manifest, status), at(ON_V1, start), at(asking, start)
+        return wait(live, before, reply=reply, elapsed=LONG, others=[TEMPLATE]).state
+
+    assert "set templateRef.syncOnce" in wait(at(ON_V1, behind)).message
+    assert state(asking, deployed("a: 1"), start=deployed("a: 1")) == "waiting"
+    assert state(ON_V1, deployed("a: 1"), start=deployed("a: 1")) == "ready"
+    assert state(ON_V1, behind) == state(ON_V1, deployed("a: 2")) == "waiting"
+    assert state(ON_V1, deployed("a: 2", "two")) == "ready"
 
 
 def test_undoing_an_edit_that_was_never_acted_on_is_ready_at_once():
@@ -218,9 +292,26 @@ def test_a_provider_is_ready_when_its_new_node_types_exist():
     ]
     verdict = wait(live, before, elapsed=LONG, others=made[:1])
     assert (verdict.state, "aws.large" in verdict.message) == ("waiting", True)
+    assert wait(live, live, elapsed=LONG, others=made[:1]).state == "waiting", "in a later run"
+    assert wait(live, others=made[:1]).state == "waiting", "on creation"
     assert wait(live, before, others=made).state == "ready"
     assert wait(before, live, others=made).state == "waiting"
     assert wait(before, live, others=made[:1]).state == "ready"
+
+
+def test_a_provider_is_not_ready_on_node_types_from_before_the_edit():
+    def offered(cpu, **fields):
+        return terraform("aws", sized("a", cpu, "4Gi", {"a/gpu": 0}, **fields), status=AVAILABLE)
+
+    def made(cpu, **fields):
+        size = {"cpu": cpu, "memory": "4Gi", "a/gpu": "0"}
+        return [make("NodeType", "a", providerRef="aws", resources=size, **fields)]
+
+    assert wait(offered("0.5"), offered(2), elapsed=LONG, others=made("2")).state == "waiting"
+    assert wait(offered("0.5"), offered(2), others=made("500m")).state == "ready"
+    zoned = {"properties": {"zone": "a"}}
+    assert wait(offered(2), offered(2, **zoned), others=made("2", **zoned)).state == "waiting"
+    assert wait(offered(2), offered(2, **zoned), others=made("2")).state == "ready"
 
 
 def test_an_owned_key_that_comes_without_its_value_is_reported():

@@ -17,6 +17,8 @@ MANAGED_BY_PROVIDER = "autoscaling.loft.sh/managed-by"
 """The label on a NodeType that a NodeProvider made."""
 
 PROVIDER_TYPES = ("bcm", "kubeVirt", "terraform", "clusterAPI", "metal3")
+SELF_SIZING_PROVIDERS = ("bcm", "metal3")
+"""Their machines exist already, so they find out a node's size for themselves."""
 TEMPLATE_KINDS = {"VirtualClusterInstance": "VirtualClusterTemplate", "SpaceInstance": "SpaceTemplate"}
 RENDERED_FIELDS = {"VirtualClusterInstance": "virtualCluster", "SpaceInstance": "space"}
 """Where an instance's status repeats its template, as rendered."""

@@ -3,10 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
+from kubeplatform.families.vcluster.conditions import (
+    account,
+    awaits_sync,
+    conditions_of,
+    is_false,
+    phase_of,
+    quote,
+    unmet,
+)
 from kubeplatform.families.vcluster.credentials import KEY_MISSING
 from kubeplatform.families.vcluster.freshness import QUIET_SECONDS, unless_stale
-from kubeplatform.families.vcluster.planning import provider_offers
-from kubeplatform.families.vcluster.walk import contains, is_set
+from kubeplatform.families.vcluster.names import SELF_SIZING_PROVIDERS
+from kubeplatform.families.vcluster.planning import NodeOffer, provider_offers
+from kubeplatform.families.vcluster.walk import contains, each, is_set, reflects
 from kubeplatform.model.errors import ApiError
 from kubeplatform.model.kind import Observation
 from kubeplatform.model.readiness import Readiness
@@ -21,7 +31,6 @@ INTEGRATIONS = {
     "RancherIntegrationSynced": ("rancher", "enabled"),
     "NamespaceTemplateSynced": ("namespaceTemplate",),
 }
-_NO_BEARING = ("TemplateSynced", "NotDrifted")
 
 
 def available(seen: Observation) -> Readiness:
@@ -29,7 +38,7 @@ def available(seen: Observation) -> Readiness:
 
 
 def node_type(seen: Observation) -> Readiness:
-    full = _is(seen.live, "HasCapacity", "False") and not _is(seen.live, "Synced", "False")
+    full = is_false(seen.live, "HasCapacity") and not is_false(seen.live, "Synced")
     verdict = Readiness.ready("it has no capacity left") if full else _by_phase(seen, "Available")
     return unless_stale(seen, verdict)
 
@@ -37,44 +46,60 @@ def node_type(seen: Observation) -> Readiness:
 def node_provider(seen: Observation) -> Readiness:
     """Its node types are part of its answer: they change when its own status does not."""
     verdict = _by_phase(seen, "Available")
-    if verdict.state != "ready" or seen.before is None:
+    old, new = _offers(seen.before or seen.live), _offers(seen.live)
+    made = _node_types(seen, old | new) if verdict.state == "ready" and (old or new) else {}
+    if not made:
+        # They may be named in some third way, or hidden from us, so that proves nothing.
         return unless_stale(seen, verdict)
-    name = seen.live["metadata"]["name"]
-    old, new = (
-        {offer.name: offer for offer in provider_offers(name, each.get("spec") or {})}
-        for each in (seen.before, seen.live)
-    )
-    edited = [offer for key, offer in new.items() if key not in old or old[key].spec != offer.spec]
+    if behind := [name for name, due in _promised(seen.live).items() if not contains(made.get(name), due)]:
+        return Readiness.waiting(
+            f"the platform has yet to create or update the node types {', '.join(behind)}"
+        )
+    before = {name: offer.spec for name, offer in old.items()}
+    edited = [name for name, offer in new.items() if offer.spec != before.get(name)]
     removed = old.keys() - new.keys()
-    made = _node_types(seen, name) if edited or removed else {}
-    found = {key: made[each] for key, offer in (old | new).items() for each in offer.names if each in made}
-    # If none is found, they are named in some third way or hidden from us, and prove nothing.
-    if found and (missing := [offer.name for offer in edited if offer.name not in found]):
-        return Readiness.waiting(f"the platform has yet to create the node types {', '.join(missing)}")
-    if found and removed.isdisjoint(found) and all(contains(found[each.name], each.spec) for each in edited):
+    followed = all(reflects(made[name], before.get(name, {}), new[name].spec) for name in edited)
+    if (edited or removed) and followed and removed.isdisjoint(made):
         return verdict
     return unless_stale(seen, verdict)
 
 
-def _node_types(seen: Observation, provider: str) -> Mapping[str, Manifest]:
+def _offers(provider: Manifest) -> dict[str, NodeOffer]:
+    offers = provider_offers(provider["metadata"]["name"], provider.get("spec") or {})
+    return {offer.name: offer for offer in offers}
+
+
+def _promised(provider: Manifest) -> Mapping[str, Manifest]:
+    """By name, what each of its NodeTypes is sure to say. The rest is only our estimate."""
+    name, promised = provider["metadata"]["name"], {}
+    for path, entry in each(provider, "spec.*.nodeTypes.*"):
+        fields = ("cost",) if path[1] in SELF_SIZING_PROVIDERS else ("cost", "resources")
+        given = {field: entry[field] for field in fields if entry.get(field)}
+        promised[f"{name}.{entry['name']}"] = {"providerRef": name, **given}
+    return promised
+
+
+def _node_types(seen: Observation, offers: Mapping[str, NodeOffer]) -> Mapping[str, Manifest]:
+    """The spec of each offer's NodeType, for those that have one."""
     try:
         listed = seen.cluster.list(seen.live["apiVersion"], "NodeType")
     except ApiError:
         return {}
-    return {
-        each["metadata"]["name"]: each["spec"]
-        for each in listed
-        if dig(each, "spec", "providerRef") == provider
+    specs = {
+        item["metadata"]["name"]: item["spec"]
+        for item in listed
+        if dig(item, "spec", "providerRef") == seen.live["metadata"]["name"]
     }
+    # The full name comes last, so that it wins.
+    return {key: specs[name] for key, offer in offers.items() for name in offer.names[::-1] if name in specs}
 
 
 def cluster(seen: Observation) -> Readiness:
     if dig(seen.live, "spec", "networkPeer"):
         # Its agent is installed with this resource's outputs, so to wait for it would be a deadlock.
-        connected = dig(seen.live, "status", "phase") == "Initialized"
-        return Readiness.ready(
-            "" if connected else f"its agent has not connected yet ({_account(seen.live)})"
-        )
+        if phase_of(seen.live) == "Initialized":
+            return Readiness.ready()
+        return Readiness.ready(f"its agent has not connected yet ({account(seen.live)})")
     return unless_stale(seen, _by_phase(seen, "Initialized"))
 
 
@@ -83,12 +108,12 @@ def project(seen: Observation) -> Readiness:
     wanted = [name for name, path in INTEGRATIONS.items() if is_set(dig(seen.live, "spec", *path))]
     if not wanted:
         return Readiness.ready()
-    conditions = _conditions(seen.live)
-    unmet = [conditions[name] for name in wanted if dig(conditions, name, "status") not in (None, "True")]
+    conditions = conditions_of(seen.live)
+    untrue = [conditions[name] for name in wanted if dig(conditions, name, "status") not in (None, "True")]
     unreported = ", ".join(name for name in wanted if name not in conditions)
-    if unmet:
-        message = "; ".join(map(_quote, unmet))
-        faulty = any(each["status"] == "False" and each.get("severity") != "Info" for each in unmet)
+    if untrue:
+        message = "; ".join(map(quote, untrue))
+        faulty = any(one["status"] == "False" and one.get("severity") != "Info" for one in untrue)
         verdict = _failing(seen, message) if faulty else Readiness.waiting(message)
     elif unreported:
         verdict = _after_quiet(seen, f"the platform has not reported {unreported}")
@@ -98,24 +123,33 @@ def project(seen: Observation) -> Readiness:
 
 
 def instance(seen: Observation) -> Readiness:
-    conditions = _conditions(seen.live)
-    if _is(seen.live, "TemplateResolved", "False"):
+    live, conditions = seen.live, conditions_of(seen.live)
+    if is_false(live, "TemplateResolved"):
         # One that was deployed before stays Ready, on its old configuration.
-        verdict = _failing(seen, _quote(conditions["TemplateResolved"]))
-    elif dig(seen.live, "status", "phase") not in ("Ready", "Sleeping"):
+        verdict = _failing(seen, quote(conditions["TemplateResolved"]))
+    elif phase_of(live) not in ("Ready", "Sleeping"):
         # Failed too: an instance recovers from it, and the vendor's CLI also goes on waiting.
-        verdict = Readiness.waiting(_account(seen.live))
-    elif _is(seen.live, "TemplateSynced", "False"):
-        verdict = Readiness.ready(f"it lags behind its template: {_quote(conditions['TemplateSynced'])}")
+        verdict = Readiness.waiting(account(live))
+    elif _sync_is_due(seen):
+        verdict = Readiness.waiting("the platform has not acted on templateRef.syncOnce yet")
+    elif is_false(live, "TemplateSynced"):
+        step = "; set templateRef.syncOnce, or its version to x.x.x" if awaits_sync(live) else ""
+        verdict = Readiness.ready(f"it lags behind its template: {quote(conditions['TemplateSynced'])}{step}")
     else:
         verdict = Readiness.ready()
     return unless_stale(seen, verdict)
 
 
+def _sync_is_due(seen: Observation) -> bool:
+    """The platform resets the flag when it acts. Whether it does so while it deploys nothing is not known."""
+    deploys = phase_of(seen.live) == "Ready" and not dig(seen.live, "spec", "external")
+    return bool(seen.before and deploys and dig(seen.live, "spec", "templateRef", "syncOnce"))
+
+
 def task(seen: Observation) -> Readiness:
     phase = dig(seen.live, "status", "podPhase")
     ending = dig(seen.live, "status", "containerState", "state", "terminated") or {}
-    details = [ending.get("message") or ending.get("reason"), *map(_quote, _unmet(seen.live))]
+    details = [ending.get("message") or ending.get("reason"), *map(quote, unmet(seen.live))]
     message = "; ".join(filter(None, [f"its pod is {phase or 'not started'}", *details]))
     if phase == "Failed":
         return unless_stale(seen, Readiness.failed(f"{message}; its output is at the task's /log"))
@@ -139,49 +173,14 @@ def _after_quiet(seen: Observation, message: str) -> Readiness:
 
 
 def _by_phase(seen: Observation, wanted: str) -> Readiness:
-    phase = dig(seen.live, "status", "phase")
-    if phase == wanted:
+    if phase_of(seen.live) == wanted:
         return Readiness.ready()
-    return (
-        _failing(seen, _account(seen.live)) if phase == "Failed" else Readiness.waiting(_account(seen.live))
-    )
+    message = account(seen.live)
+    return _failing(seen, message) if phase_of(seen.live) == "Failed" else Readiness.waiting(message)
 
 
 def _failing(seen: Observation, message: str) -> Readiness:
     return Readiness.waiting(message) if seen.elapsed < GRACE_SECONDS else Readiness.failed(message)
-
-
-def _account(live: Manifest) -> str:
-    """The phase, and why, in the platform's words."""
-    status = live.get("status") or {}
-    phase = f"phase is {status['phase']}" if status.get("phase") else "no phase is reported yet"
-    details = _explanation(status) or "; ".join(map(_quote, _unmet(live)))
-    return f"{phase}: {details}" if details else phase
-
-
-def _quote(condition: Manifest) -> str:
-    why = _explanation(condition)
-    return f"{condition['type']}={condition['status']}" + (f" ({why})" if why else "")
-
-
-def _explanation(holder: Manifest) -> str:
-    return ": ".join(filter(None, [holder.get("reason"), holder.get("message")]))
-
-
-def _conditions(live: Manifest) -> Manifest:
-    return {each["type"]: each for each in dig(live, "status", "conditions") or ()}
-
-
-def _unmet(live: Manifest) -> list[Manifest]:
-    return [
-        each
-        for name, each in _conditions(live).items()
-        if each["status"] != "True" and name not in _NO_BEARING
-    ]
-
-
-def _is(live: Manifest, condition: str, status: str) -> bool:
-    return bool(dig(_conditions(live), condition, "status") == status)
 
 
 def summary(live: Manifest) -> Mapping[str, Any]:

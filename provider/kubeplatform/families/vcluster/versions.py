@@ -32,14 +32,12 @@ def is_reference(text: str) -> bool:
 
 def resolve(spec: Manifest, reference: str | None) -> Manifest | None:
     """The definition that a reference selects: the highest matching version, or `spec` if it has none."""
-    ranked = [
-        (rank, entry)
-        for entry in spec.get("versions") or ()
-        if (rank := precedence(entry.get("version") or ""))
-    ]
+    if not spec.get("versions"):
+        return spec
+    ranked = [(rank, entry) for entry in spec["versions"] if (rank := precedence(entry.get("version") or ""))]
     wanted = (reference or "x.x.x").removeprefix("v").lower().split(".")
-    if not ranked:
-        return spec if wanted == ["x", "x", "x"] else None
+    if not ranked and wanted == ["x", "x", "x"]:
+        return spec
     matching = [
         (rank, entry)
         for rank, entry in ranked

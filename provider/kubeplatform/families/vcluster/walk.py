@@ -67,10 +67,16 @@ def contains(whole: Any, part: Any) -> bool:
     if isinstance(part, list):
         items = whole if isinstance(whole, list) else []
         return len(items) == len(part) and all(map(contains, items, part))
-    if not part:
-        return not whole
+    if whole == part or not (whole or part):
+        return True
+    # A server never respells a quantity with a decimal point, and version 1.10 is not version 1.1.
     amount = parse_quantity(part)
-    return bool(whole == part) or (amount is not None and amount == parse_quantity(whole))
+    return amount is not None and amount == parse_quantity(whole) and "." not in str(whole)
+
+
+def reflects(whole: Any, old: Any, new: Any) -> bool:
+    """Whether `whole` has followed an edit from `old` to `new`, including what that took away."""
+    return contains(whole, new) and (contains(new, old) or not contains(whole, old))
 
 
 def is_templated(text: str) -> bool:

@@ -13,6 +13,13 @@ from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, NotKnownYet, dig
 
 
+def name_of(manifest: Manifest) -> str:
+    name: str | None = dig(manifest, "metadata", "name")
+    if name is None:
+        raise NotKnownYet  # It has a finding of its own.
+    return name
+
+
 def declared(inventory: Inventory, kind: str) -> Iterator[Subject]:
     for api_version in (MANAGEMENT, STORAGE):
         yield from inventory.declared(api_version, kind)
@@ -68,7 +75,7 @@ def project_spec(subject: Subject, inventory: Inventory) -> Manifest | None:
 
 def live_spec(subject: Subject, inventory: Inventory) -> Manifest | None:
     """The declared object's spec as it is now. None if it is new, or if that cannot be told."""
-    kind, metadata = subject.manifest["kind"], subject.manifest.get("metadata") or {}
+    kind = subject.manifest["kind"]
 
     def index() -> dict[tuple[str, str | None], Manifest]:
         return {
@@ -77,7 +84,8 @@ def live_spec(subject: Subject, inventory: Inventory) -> Manifest | None:
         }
 
     try:
-        return inventory.memo(("vcluster specs", kind), index).get((metadata["name"], project_of(subject)))
+        key = name_of(subject.manifest), project_of(subject)
+        return inventory.memo(("vcluster specs", kind), index).get(key)
     except NotKnownYet:
         return None
 

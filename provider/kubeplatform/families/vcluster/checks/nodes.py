@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kubeplatform.families.vcluster.checks.common import MISSING_REFERENCE
@@ -12,11 +12,18 @@ from kubeplatform.families.vcluster.checks.lookup import (
     find_spec,
     is_news,
     live_spec,
+    name_of,
     project_spec,
 )
-from kubeplatform.families.vcluster.checks.projects import NOT_ALLOWED
+from kubeplatform.families.vcluster.checks.projects import INEFFECTIVE, NOT_ALLOWED
+from kubeplatform.families.vcluster.conditions import is_false
 from kubeplatform.families.vcluster.models.nodes import NodeTypeSpec
-from kubeplatform.families.vcluster.names import MANAGED_BY_PROVIDER, MANAGEMENT, PROVIDER_TYPES
+from kubeplatform.families.vcluster.names import (
+    MANAGED_BY_PROVIDER,
+    MANAGEMENT,
+    PROVIDER_TYPES,
+    SELF_SIZING_PROVIDERS,
+)
 from kubeplatform.families.vcluster.placement import project_of
 from kubeplatform.families.vcluster.planning import (
     MERGED_TEMPLATES,
@@ -45,7 +52,7 @@ REPEATED = Rule("vcluster-repeated-node-type", "error", "Two node types of one p
 REQUIREMENT = Rule("vcluster-invalid-requirement", "error", "A claim's requirement cannot be evaluated.")
 NO_FIT = Rule("vcluster-no-node-type-fits", "warning", "No node type is expected to fit a claim.")
 
-_DISCOVERS_SIZE = ("bcm", "kubeVirt", "metal3")
+_DISCOVERS_SIZE = (*SELF_SIZING_PROVIDERS, "kubeVirt")
 _AMOUNTS = ("resources.*", "overhead.kubeReserved.*", "desiredCapacity.*", "cost", "maxCapacity")
 _CLAIM_FIELDS = ("providerRef", "desiredCapacity", "requirements")
 _MOST_REASONS = 10
@@ -80,6 +87,11 @@ def provider(subject: Subject, _: Inventory) -> Iterator[Problem]:
         if name in names:
             yield REPEATED.at(path, f"an earlier node type is also named {name}; rename or remove one")
         names.add(name)
+    for path, limit in each(spec, "*.nodeTypes.*.maxCapacity", ("spec",)):
+        if limit == 0:
+            yield INEFFECTIVE.at(
+                path, "the platform reads 0 as no limit; to allow no such nodes, remove the node type"
+            )
     for path, entry in each(spec, "*.nodeTypes.*", ("spec",)):
         lacking = [name for name in ("cpu", "memory") if dig(entry, "resources", name) is None]
         if lacking and path[1] not in _DISCOVERS_SIZE:
@@ -90,7 +102,7 @@ def provider(subject: Subject, _: Inventory) -> Iterator[Problem]:
 
 
 def provider_estimate(subject: Subject, inventory: Inventory) -> Iterator[Note]:
-    name, spec = subject.manifest["metadata"]["name"], subject.manifest["spec"]
+    name, spec = name_of(subject.manifest), subject.manifest["spec"]
     current = {offer.name: offer for offer in provider_offers(name, live_spec(subject, inventory) or {})}
     for offer in provider_offers(name, spec):
         old = current.get(offer.name)
@@ -112,7 +124,7 @@ def provider_estimate(subject: Subject, inventory: Inventory) -> Iterator[Note]:
 
 
 def node_type(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
-    name, owner = subject.manifest["metadata"]["name"], dig(subject.manifest, "spec", "providerRef")
+    name, owner = name_of(subject.manifest), dig(subject.manifest, "spec", "providerRef")
     if owner and name in inventory.memo(("vcluster entries", owner), lambda: _entry_names(inventory, owner)):
         yield REPEATED.at(
             ("metadata", "name"),
@@ -129,14 +141,14 @@ def node_type_estimate(subject: Subject, inventory: Inventory) -> Iterator[Note]
     spec = subject.manifest.get("spec") or {}
     derived = spec.get("resources") and not spec.get("cost")
     if derived and is_news(subject, inventory, "resources", "cost") and not subject.secret_paths:
-        yield Note(f"estimate: it {_price(spec)}")
+        yield Note(f"estimate: it {_price(spec)}; claims get the cheapest type that fits")
 
 
 def _price(spec: Manifest) -> str:
     size = ", ".join(f"{name} {amount}" for name, amount in (spec.get("resources") or {}).items())
     if not size and not spec.get("cost"):
-        return "costs according to what the provider discovers"
-    return f"costs {node_cost(spec)}" + (f" ({size})" if size else "")
+        return "has a cost that follows the size that the provider discovers"
+    return f"has the relative cost {node_cost(spec)}" + (f" ({size})" if size else "")
 
 
 def requirements(subject: Subject, _: Inventory) -> Iterator[Problem]:
@@ -219,28 +231,29 @@ def _offers(inventory: Inventory, owner: str) -> Sequence[NodeOffer]:
         item for item in live.values() if dig(item, "metadata", "labels", MANAGED_BY_PROVIDER) is None
     ]
     for item in (*standalone, *declared_types[owner]):
-        offers[item["metadata"]["name"]] = standalone_offer(item["metadata"]["name"], item["spec"], spec)
+        offers[name_of(item)] = standalone_offer(name_of(item), item["spec"], spec)
 
     def as_found(offer: NodeOffer) -> NodeOffer:
-        item = next((live[name] for name in offer.names if name in live), None)
+        item = next((live[name] for name in offer.names if name in live), {})
         discovered = dig(item, "spec", "resources") or {}
-        conditions = {(c["type"], c["status"]) for c in dig(item, "status", "conditions") or ()}
         sized = {**offer.spec, "resources": offer.spec.get("resources") or discovered}
-        return replace(offer, spec=sized, full=("HasCapacity", "False") in conditions)
+        return replace(offer, spec=sized, full=is_false(item, "HasCapacity"))
 
     return list(map(as_found, offers.values()))
 
 
 def _by_provider(inventory: Inventory) -> Sequence[Mapping[str, list[Manifest]]]:
+    """The declared NodeTypes, and the live ones."""
+
+    def index(node_types: Iterable[Manifest]) -> Mapping[str, list[Manifest]]:
+        grouped = defaultdict(list)
+        for item in node_types:
+            grouped[dig(item, "spec", "providerRef")].append(item)
+        return grouped
+
     try:
         live = inventory.live(MANAGEMENT, "NodeType")
     except NotKnownYet as reason:
         inventory.skip(reason)
         live = ()
-    indexes: list[dict[str, list[Manifest]]] = [defaultdict(list), defaultdict(list)]
-    for index, items in zip(
-        indexes, ([s.manifest for s in declared(inventory, "NodeType")], live), strict=True
-    ):
-        for item in items:
-            index[dig(item, "spec", "providerRef")].append(item)
-    return indexes
+    return index(subject.manifest for subject in declared(inventory, "NodeType")), index(live)

@@ -4,7 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from kubeplatform.families.vcluster.checks.lookup import declared, did_you_mean, is_news, project_spec
+from kubeplatform.families.vcluster.checks.lookup import (
+    declared,
+    did_you_mean,
+    is_news,
+    name_of,
+    project_spec,
+)
 from kubeplatform.families.vcluster.names import STORAGE_GROUP, TEMPLATE_KINDS
 from kubeplatform.families.vcluster.placement import project_of
 from kubeplatform.families.vcluster.walk import each, is_set
@@ -31,7 +37,7 @@ ALLOWS_NONE = Rule(
 )
 WILDCARD = Rule("vcluster-invalid-wildcard", "warning", "A `*` stands where the platform takes it literally.")
 ARGO_ACTION = Rule("vcluster-invalid-action", "warning", "An Argo CD rule names an action that is not known.")
-INEFFECTIVE = Rule("vcluster-ineffective-field", "warning", "A setting does nothing without another.")
+INEFFECTIVE = Rule("vcluster-ineffective-field", "warning", "A setting does nothing as it stands.")
 
 _ACTIONS = ("*", "get", "create", "update", "delete", "sync", "override")
 _COUNTED = {
@@ -69,8 +75,7 @@ def quotas(subject: Subject, _: Inventory) -> Iterator[Problem]:
         if key not in _QUOTA_NAMES and not _QUOTA_PATTERN.fullmatch(key):
             yield QUOTA_KEY.at(
                 path,
-                f"nothing is counted under this name{did_you_mean(key, _QUOTA_NAMES)}, "
-                "so it limits nothing; "
+                f"this limits nothing that is counted{did_you_mean(key, _QUOTA_NAMES)}; "
                 "use a ResourceQuota name, virtualclusterinstances, spaceinstances or nodeclaims",
             )
         if amount is None or amount < 0:
@@ -81,7 +86,7 @@ def usage(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
     """Only a warning, since lowering a quota below what exists is allowed."""
     for path, limit in each(subject.manifest, "spec.quotas.project.*"):
         counts = inventory.memo("vcluster usage", lambda: _declared_counts(inventory))
-        count, amount = counts[subject.manifest["metadata"]["name"], str(path[-1])], parse_quantity(limit)
+        count, amount = counts[name_of(subject.manifest), str(path[-1])], parse_quantity(limit)
         if amount is not None and count > amount >= 0:
             yield OVER_QUOTA.at(
                 path,

@@ -18,7 +18,7 @@ from kubeplatform.families.vcluster.parameters import (
     value_of,
 )
 from kubeplatform.families.vcluster.versions import is_reference, precedence, resolve
-from kubeplatform.families.vcluster.walk import contains, each, is_set, is_templated, parts_of
+from kubeplatform.families.vcluster.walk import each, is_set, is_templated, parts_of
 from kubeplatform.model.findings import Note, Problem, Rule
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject
@@ -40,6 +40,7 @@ INCOMPLETE = Rule(
 TASK_TYPE = Rule("vcluster-invalid-task", "error", "A Task does not say what to do in a way that is known.")
 
 _TASK_TYPES = ("Install", "Upgrade", "Delete", "Rollback")
+_Keys = tuple[str, ...]
 
 
 def parameter_definitions(subject: Subject, _: Inventory) -> Iterator[Problem]:
@@ -126,21 +127,32 @@ def template_use(subject: Subject, inventory: Inventory) -> Iterator[Problem | N
     if (definition := resolve(template, wanted)) is None:
         yield NO_VERSION.at(at_version, _no_such_version(f"{kind} {name}", template, wanted))
         return
+    if wanted and wanted != "x.x.x" and not template.get("versions"):
+        yield INEFFECTIVE.at(
+            at_version, _unversioned(f"{kind} {name}", wanted) + ", or write x.x.x to follow its edits"
+        )
     values, source = parse_values(spec.get("parameters")) or {}, _label(f"{kind} {name}", definition)
     hidden = _is_given_as_secret(subject, at_values)
     yield from _values(at_values, values, definition, source, hidden=hidden, when_missing=VALUE)
+    yield from _use_note(spec, live_spec(subject, inventory), definition, source, hidden=hidden)
 
-    # The diff shows the parameters as one secret, so this says what they are.
-    shown = [
-        f"{parameter.get('variable')}={effective_value(values, parameter)!r}"
-        for parameter in definition.get("parameters") or ()
-        if type_of(parameter) != "password" and parameter.get("variable") and not hidden
-    ]
-    live = live_spec(subject, inventory) or {}
-    same_template = (dig(live, "templateRef", "name"), dig(live, "templateRef", "version")) == (name, wanted)
-    unchanged = same_template and contains(parse_values(live.get("parameters")), values)
-    if not unchanged and (shown or "version" in definition):
-        yield Note(f"uses {source}" + (f" with {', '.join(shown)}" if shown else ""))
+
+def _use_note(
+    spec: Manifest, live: Manifest | None, definition: Manifest, source: str, *, hidden: bool
+) -> Iterator[Note]:
+    """The diff shows the parameters as one secret, so this says what they are and which of them change."""
+    values, was = (parse_values(dig(one, "parameters")) or {} for one in (spec, live))
+    shown, changed = [], []
+    for parameter in _parameters(definition):
+        value = effective_value(values, parameter)
+        if type_of(parameter) != "password" and not hidden:
+            shown.append(f"{parameter['variable']}={value!r}")
+        if live is not None and value != effective_value(was, parameter):
+            changed.append(parameter["variable"])
+    moves = any(dig(live, "templateRef", key) != dig(spec, "templateRef", key) for key in ("name", "version"))
+    if changed or (moves and (shown or "version" in definition)):
+        text = f"uses {source}" + (f" with {', '.join(shown)}" if shown else "")
+        yield Note(text + (f"; this changes {', '.join(changed)}" if changed else ""))
 
 
 def app_uses(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
@@ -163,6 +175,8 @@ def _app_use(subject: Subject, inventory: Inventory, path: Path, reference: Mani
     elif (definition := resolve(app, wanted)) is None:
         yield NO_APP_VERSION.at((*path, "version"), _no_such_version(f"App {name}", app, wanted))
     else:
+        if not app.get("versions") and wanted.lower() not in ("", "x.x.x"):
+            yield NO_APP_VERSION.at((*path, "version"), _unversioned(f"App {name}", wanted))
         # A template may leave an App's values to whoever uses it.
         missing = DOUBTFUL if subject.manifest["kind"] in TEMPLATE_KINDS.values() else VALUE
         hidden, source = _is_given_as_secret(subject, at_values), _label(f"App {name}", definition)
@@ -172,7 +186,7 @@ def _app_use(subject: Subject, inventory: Inventory, path: Path, reference: Mani
 def _values(
     path: Path, values: Manifest, definition: Manifest, source: str, *, hidden: bool, when_missing: Rule
 ) -> Iterator[Problem]:
-    parameters = [each for each in definition.get("parameters") or () if each.get("variable")]
+    parameters = _parameters(definition)
     for parameter in parameters:
         label, value = f"{parameter['variable']} of {source}", value_of(values, parameter["variable"])
         options = parameter.get("options")
@@ -192,11 +206,28 @@ def _values(
         elif options and value not in options and type_of(parameter) in TEXT_TYPES:
             offered = "" if type_of(parameter) == "password" else f" ({', '.join(options)})"
             yield DOUBTFUL.at(path, f"{label} is none of its options{offered}; check its value")
-    known = [parameter["variable"].partition(".")[0] for parameter in parameters]
-    for key in values:
-        if key not in known:
-            name = "one of these values" if hidden else f"{key}{did_you_mean(str(key), known)}"
+    known = [parameter["variable"] for parameter in parameters]
+    for keys in _strays(values, {tuple(variable.split(".")) for variable in known}):
+        name = ".".join(keys)
+        if name in known:
+            yield DOUBTFUL.at(path, f"{source} reads {name} as a path, not as one key; nest its parts")
+        else:
+            name = "one of these values" if hidden else name + did_you_mean(name, known)
             yield DOUBTFUL.at(path, f"{source} defines no parameter for {name}; correct or remove it")
+
+
+def _parameters(definition: Manifest) -> list[Manifest]:
+    return [parameter for parameter in definition.get("parameters") or () if parameter.get("variable")]
+
+
+def _strays(values: Manifest, variables: set[_Keys], above: _Keys = ()) -> Iterator[_Keys]:
+    """The outermost keys that lead to no variable."""
+    for key, value in values.items():
+        keys = (*above, str(key))
+        if not any(variable[: len(keys)] == keys for variable in variables):
+            yield keys
+        elif keys not in variables and isinstance(value, dict):
+            yield from _strays(value, variables, keys)
 
 
 def _not_a_mapping(path: Path) -> Problem:
@@ -205,8 +236,11 @@ def _not_a_mapping(path: Path) -> Problem:
 
 def _no_such_version(owner: str, spec: Manifest, wanted: str) -> str:
     versions = ", ".join(version for _, version in each(spec, "versions.*.version"))
-    step = f"use one of {versions}" if versions else "it has no versions, so leave this out"
-    return f"no version of {owner} matches {wanted}; {step}"
+    return f"no version of {owner} matches {wanted}; use one of {versions}"
+
+
+def _unversioned(owner: str, wanted: str) -> str:
+    return f"{owner} has no versions, so {wanted} selects nothing; leave it out"
 
 
 def _label(owner: str, definition: Manifest) -> str:
