@@ -114,7 +114,7 @@ def _nodes(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
     tainted: dict[str, set[str]] = defaultdict(set)
     for node in nodes:
         for taint in untolerated_taints(node, subject.manifest):
-            tainted[taint].add(node["metadata"]["name"])
+            tainted[taint].add(f"{dig(node, 'metadata', 'name')}")
     for taint, names in tainted.items():
         yield TAINT.at(
             ("spec", "ccTolerations"),

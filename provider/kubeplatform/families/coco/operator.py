@@ -44,21 +44,25 @@ def untolerated_taints(node: Manifest, runtime: Manifest) -> list[str]:
     """The taints that keep the operator's pods off a node, spelt as kubectl spells them."""
     tolerations = dig(runtime, "spec", "ccTolerations") or ()
     return [
-        f"{taint['key']}={taint['value']}:{taint['effect']}"
-        if taint.get("value")
-        else f"{taint['key']}:{taint['effect']}"
+        _format_taint(taint)
         for taint in dig(node, "spec", "taints") or ()
-        if taint["effect"] != "PreferNoSchedule"
+        if dig(taint, "effect") in ("NoSchedule", "NoExecute")
         # Kubernetes's own taints report a passing condition, and DaemonSets tolerate most of them.
-        and not taint["key"].startswith("node.kubernetes.io/")
+        and not f"{taint.get('key')}".startswith("node.kubernetes.io/")
         and not any(_tolerates(toleration, taint) for toleration in tolerations)
     ]
 
 
+def _format_taint(taint: Manifest) -> str:
+    value = f"={taint['value']}" if taint.get("value") else ""
+    return f"{taint.get('key')}{value}:{taint['effect']}"
+
+
 def _tolerates(toleration: Manifest, taint: Manifest) -> bool:
-    if any(toleration.get(field) not in (None, "", taint[field]) for field in ("key", "effect")):
+    if any(toleration.get(field) not in (None, "", taint.get(field)) for field in ("key", "effect")):
         return False
-    return toleration.get("operator") == "Exists" or toleration.get("value", "") == taint.get("value", "")
+    same_value = (toleration.get("value") or "") == (taint.get("value") or "")
+    return toleration.get("operator") == "Exists" or same_value
 
 
 def format_labels(labels: Mapping[str, str]) -> str:

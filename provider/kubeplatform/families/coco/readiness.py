@@ -19,6 +19,8 @@ from kubeplatform.model.values import Manifest, dig, format_path
 
 # The operator clears an uninstall's labels just after the object has gone.
 _LABEL_GRACE_SECONDS = 15
+# Without that option Pulumi creates first, which only passes the same object on.
+_REPLACE = "set opts.delete_before_replace, and run `pulumi up --replace` on this resource"
 
 
 def status(live: Manifest) -> Mapping[str, Any]:
@@ -105,7 +107,7 @@ def _conclusion(seen: Observation, selected: int) -> Readiness:
     if not finalized and len(reported["completedNodes"]) > reported["totalNodesCount"] == selected:
         return Readiness.failed(
             f"{progress}, but the operator still counts a node that has left, so it will never finish. "
-            "Replace the resource with `pulumi up --replace`"
+            f"To start again, {_REPLACE}"
         )
     classes = _list_if_allowed(seen.cluster, "node.k8s.io/v1", "RuntimeClass")
     missing = sorted(set(wanted) - {Ref.of(runtime_class).name for runtime_class in classes})
@@ -120,7 +122,7 @@ def _edit_caveat(seen: Observation) -> str:
         return ""
     return (
         f"{name_some(edited)} changed in place, and the operator ignores edits. "
-        "If the nodes need the change, replace the resource with `pulumi up --replace`"
+        f"If the nodes need the change, {_REPLACE}"
     )
 
 
