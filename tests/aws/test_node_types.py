@@ -27,6 +27,7 @@ def test_a_node_type_in_full():
     [
         ("t2.nano", {"cpu": "1", "memory": "512Mi"}),
         ("g4dn.12xlarge", {"cpu": "48", "memory": "192Gi", "nvidia.com/gpu": "4"}),
+        ("inf2.xlarge", {"cpu": "4", "memory": "16Gi", "aws.amazon.com/neuron": "1"}),
         ("g6f.large", {"cpu": "2", "memory": "8Gi", "nvidia.com/gpu": "1"}),
     ],
 )
@@ -76,6 +77,8 @@ def test_every_page_and_every_batch_of_names_is_read(monkeypatch):
         ("t3.small", {"zones": ["us-east-1a", "us-east-1"]}, "none of these types in us-east-1;"),
         ("mac1.metal", {}, "no Linux instance type"),
         ([], {}, "instance_types takes one or more"),
+        (None, {}, "instance_types takes one or more"),
+        ("t3.small", {"region": ["eu-west-1"]}, "region takes a plain string"),
         ("t3.small", {"zones": []}, "zones takes one or more"),
         ("t3.small", {"profile": "nobody"}, "cannot look up EC2 instance types"),
     ],

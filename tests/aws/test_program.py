@@ -6,6 +6,7 @@ import pytest
 from kubeplatform.model.ref import Ref
 from tests.aws.eks import ACCOUNT, FakeEks
 from tests.harness import ROOT
+from tests.harness.mocks import run_mocked
 
 DEPLOY, ARGOCD = (f"arn:aws:iam::{ACCOUNT}:role/{name}" for name in ("deploy", "argocd"))
 PROGRAM = f"""
@@ -69,6 +70,18 @@ def test_instance_types_become_node_types(deployed, eks, cluster):
     spec = cluster.get(Ref("management.loft.sh/v1", "NodeType", f"{eks.name}.g5.xlarge"))["spec"]
     assert spec["resources"] == {"cpu": "4", "memory": "16Gi", "nvidia.com/gpu": "1"}
     assert spec["properties"]["instance-type"] == "g5.xlarge"
+
+
+@pytest.mark.parametrize(
+    ("call", "complaint"),
+    [
+        ('eks_provider("hub", cluster_name="")', "cluster_name is empty"),
+        ('eks_provider("hub", cluster_name=pulumi.Output.from_input(None))', "cluster_name is empty"),
+        ('argocd_cluster("prod", server="https://example.com")', "server comes from EKS"),
+    ],
+)
+def test_a_wrong_argument_is_refused_by_name(call, complaint):
+    assert complaint in run_mocked(f"import pulumi\nfrom pulumi_kubeplatform import aws\naws.{call}").refusal
 
 
 def test_the_program_in_the_manual(sandbox, aws_env, stack):

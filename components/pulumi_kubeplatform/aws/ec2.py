@@ -1,7 +1,7 @@
 """EC2 instance types as vCluster Platform node types."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -13,7 +13,8 @@ from pulumi_kubeplatform.aws._errors import without_traceback
 _VALUES_PER_FILTER = 100
 _ARCHITECTURES = {"x86_64": "amd64", "arm64": "arm64"}
 """Mac instances have others, and cannot be Linux nodes."""
-_GPU_RESOURCES = {"Annapurna": "aws.amazon.com/neuron", "Habana": "habana.ai/gaudi"}
+_NEURON = "aws.amazon.com/neuron"
+_GPU_RESOURCES = {"Annapurna": _NEURON, "Habana": "habana.ai/gaudi"}
 """Where a vendor's device plugin does not say `VENDOR.com/gpu`."""
 
 
@@ -32,6 +33,9 @@ def node_types(
     """
     patterns = _names(instance_types, "instance_types")
     wanted_zones = None if zones is None else set(_names(zones, "zones"))
+    for argument, value in {"region": region, "profile": profile, "role_arn": role_arn}.items():
+        if not isinstance(value, str | None):
+            raise pulumi.RunError(f"aws.node_types: {argument} takes a plain string, and no Output")
     with without_traceback(), aws_errors("look up EC2 instance types"):
         ec2 = aws_session(region, profile, role_arn).client("ec2")
         described = list(_matching(ec2, "describe_instance_types", "InstanceTypes", patterns))
@@ -61,7 +65,7 @@ def node_types(
 
 
 def _names(given: str | Sequence[str], argument: str) -> Sequence[str]:
-    names = [given] if isinstance(given, str | pulumi.Output) else list(given)
+    names = list(given) if isinstance(given, Collection) and not isinstance(given, str) else [given]
     if not names or not all(isinstance(name, str) for name in names):
         raise pulumi.RunError(f"aws.node_types: {argument} takes one or more plain strings, and no Output")
     return [str(name) for name in names]
@@ -89,6 +93,8 @@ def _spec(info: dict[str, Any], region: str, zones: set[str]) -> dict[str, Any]:
         name = _GPU_RESOURCES.get(gpu["Manufacturer"], f"{gpu['Manufacturer'].lower()}.com/gpu")
         # A type with a fraction of a GPU counts none, yet shows one device.
         resources[name] = str(int(resources.get(name, 0)) + (gpu.get("Count") or 1))
+    if devices := info.get("NeuronInfo", {}).get("NeuronDevices"):
+        resources[_NEURON] = str(sum(device["Count"] for device in devices))
     return {
         "resources": resources,
         "properties": {

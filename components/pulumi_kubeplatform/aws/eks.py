@@ -35,7 +35,7 @@ def eks_provider(
     return Provider(
         resource_name,
         opts=opts,
-        eks_cluster=resource_name if cluster_name is None else cluster_name,
+        eks_cluster=_cluster_name("eks_provider", resource_name, cluster_name),
         aws_region=region,
         aws_profile=profile,
         aws_role_arn=role_arn,
@@ -65,7 +65,12 @@ def argocd_cluster(
         with without_traceback():
             return await asyncio.to_thread(describe_eks, **given)
 
-    name = resource_name if cluster_name is None else cluster_name
+    if derived := sorted(settings.keys() & {"server", "tls_client_config", "aws_auth_config"}):
+        raise pulumi.RunError(
+            f"aws.argocd_cluster {resource_name}: {derived[0]} comes from EKS; "
+            "leave it out, or use argocd.Cluster"
+        )
+    name = _cluster_name("argocd_cluster", resource_name, cluster_name)
     lookup = pulumi.Output.all(name=name, region=region, profile=profile, role_arn=lookup_role_arn)
     found: pulumi.Output[EksCluster] = lookup.apply(look_up)
     return Cluster(
@@ -73,6 +78,21 @@ def argocd_cluster(
         opts,
         server=found.apply(lambda cluster: cluster.endpoint),
         tls_client_config={"ca_data": found.apply(lambda cluster: cluster.ca_data)},
-        aws_auth_config={"cluster_name": name, "role_arn": role_arn} if role_arn else {"cluster_name": name},
+        aws_auth_config={"cluster_name": name, "role_arn": role_arn},
         **settings,
     )
+
+
+def _cluster_name(function: str, resource_name: str, given: pulumi.Input[str] | None) -> pulumi.Input[str]:
+    """A Provider whose EKS cluster has no name would fall back to the default kubeconfig's."""
+
+    def require(name: object) -> str:
+        if not isinstance(name, str) or not name:
+            raise pulumi.RunError(
+                f"aws.{function} {resource_name}: cluster_name is empty or no string; name the cluster"
+            )
+        return name
+
+    if given is None or isinstance(given, str):
+        return require(resource_name if given is None else given)
+    return pulumi.Output.all(given).apply(lambda known: require(known[0]))
