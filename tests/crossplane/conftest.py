@@ -3,7 +3,9 @@ import subprocess
 
 import pytest
 
-from tests.crossplane.functions import dead_address
+from kubeplatform.model.ref import Ref
+from tests.crossplane.functions import FunctionServer, dead_address
+from tests.crossplane.previewing import Platform, reader_for, respond
 from tests.harness import ROOT, eventually
 
 
@@ -29,3 +31,14 @@ def pythonic(tmp_path_factory):
             yield address
         finally:
             process.kill()
+
+
+@pytest.fixture(scope="package")
+def platform(sandbox):
+    with FunctionServer(respond) as server:
+        made = Platform(
+            sandbox.client, reader_for(sandbox, [{"apiGroups": ["*"], "resources": ["*"]}]), server
+        )
+        yield made
+        for each in (made.declared_function, *made.definitions):
+            sandbox.client.delete(Ref.of(each), uid=sandbox.client.get(Ref.of(each))["metadata"]["uid"])

@@ -4,6 +4,7 @@ import pytest
 
 from kubeplatform.checks import run_checks
 from kubeplatform.families import kind_of
+from kubeplatform.families.crossplane.claims import claimed
 from kubeplatform.families.crossplane.definitions import Definition, changed_scope
 from kubeplatform.families.crossplane.kinds import COMPOSITE
 from kubeplatform.families.crossplane.schedule import schedule_fault
@@ -24,6 +25,7 @@ XRD, FUNCTION = xrd(GROUP, schema=SCHEMA), function("fn")
 GOLD = composition("gold", GROUP, step("fn"), metadata={"labels": {"tier": "gold"}})
 SILVER = composition("silver", GROUP, step("fn"))
 CLAIMS = {"kind": "Claim", "plural": "claims"}
+BY_LABEL = {"compositionSelector": {"matchLabels": {"tier": "gold"}}}
 VERSION = XRD["spec"]["versions"][0]
 SECRET = {"name": "a", "source": "Secret", "secretRef": {"name": "a", "namespace": "b"}}
 BOTH = {"requirementName": "a", "apiVersion": "v1", "kind": "Pod", "name": "a", "matchLabels": {}}
@@ -82,6 +84,7 @@ def steps(*each):
         (field({"type": "array"}), "xrd-schema", "a.items"),
         (field({"$ref": "#/b"}), "xrd-schema", 'a["$ref"]'),
         (field({"type": "integer", "default": "1"}), "xrd-schema", "a.default"),
+        (field({"type": "string", "required": True}), "xrd-schema", "a.required"),
         (field("string"), "xrd-schema", ".a"),
         (xrd(GROUP, schema={"properties": {"crossplane": TEXT}}), "xrd-shadowed-field", "crossplane"),
         (steps(step("fn"), step("fn")), "pipeline-duplicate-name", "[1].step"),
@@ -114,6 +117,10 @@ def test_a_mistake_is_found(declared, rule, path_end):
         ([app(size=None), GOLD], [("composite-schema", "spec.size")]),
         ([app(disk_type="ssd"), GOLD], [("unknown-field", "spec.disk_type")]),
         ([app(compositionRef={"name": "gold"}), GOLD], [("unknown-field", "spec.compositionRef")]),
+        (
+            [app({"compositionRef": {"name": ["gold"]}, **BY_LABEL}), GOLD],
+            [("composite-schema", "spec.crossplane.compositionRef.name")],
+        ),
         ([app(version="v2"), GOLD], [("composite-schema", "apiVersion")]),
         ([app()], [("composition-not-found", "spec.crossplane.compositionRef")]),
         ([app(), GOLD, SILVER], [("composition-ambiguous", "spec.crossplane.compositionRef")]),
@@ -143,11 +150,8 @@ def test_a_new_configuration_may_bring_what_is_missing():
 
 def test_a_choice_that_has_no_effect_is_pointed_out():
     enforcing = xrd(GROUP, enforcedCompositionRef={"name": "gold"})
-    named, selecting = (
-        {"compositionRef": {"name": "silver"}},
-        {"compositionSelector": {"matchLabels": {"tier": "gold"}}},
-    )
-    for declared, live in (([enforcing, app(named)], []), ([XRD, app(selecting)], [app(named)])):
+    named = {"compositionRef": {"name": "silver"}}
+    for declared, live in (([enforcing, app(named)], []), ([XRD, app(BY_LABEL)], [app(named)])):
         ((rule, _),) = findings(*declared, GOLD, SILVER, FUNCTION, live=live)
         assert rule == "composition-choice-ignored"
 
@@ -156,6 +160,22 @@ def test_an_enforced_composition_cannot_be_changed():
     old, new = (xrd(GROUP, enforcedCompositionRef={"name": name}) for name in ("gold", "silver"))
     assert findings(new, live=[old]) == [("xrd-field-fixed", "spec.enforcedCompositionRef.name")]
     assert findings(new, live=[XRD]) == []
+
+
+def test_no_part_of_the_claim_names_can_be_changed():
+    old, new = (xrd(GROUP, api="v1", claimNames=names) for names in (CLAIMS, {**CLAIMS, "shortNames": ["c"]}))
+    assert findings(new, live=[old]) == [("xrd-field-fixed", "spec.claimNames.shortNames")]
+
+
+def test_a_bound_composite_follows_its_claims_labels():
+    def disk(kind, **labels):
+        return manifest(f"{GROUP}/v1", kind, "data", "shop", metadata={"labels": labels}, spec={})
+
+    claim = disk("Claim", new="1", **{"app.kubernetes.io/name": "reserved"})
+    future = claimed(
+        claim, disk("Claim", old="1"), disk("App", old="1", own="1"), Definition(xrd(GROUP, api="v1"))
+    )
+    assert future["metadata"]["labels"] == {"own": "1", "new": "1"}
 
 
 def test_an_xrd_with_composites_is_not_replaced_unasked():

@@ -3,7 +3,9 @@ from types import SimpleNamespace
 import pytest
 
 from kubeplatform.families.crossplane import kinds
+from kubeplatform.model.errors import Denied, Unreachable
 from kubeplatform.model.kind import Observation
+from kubeplatform.model.readiness import Readiness
 from kubeplatform.model.ref import Ref
 from kubeplatform.render.composed import KEY_ANNOTATION
 from kubeplatform.render.objects import with_controller
@@ -116,3 +118,60 @@ def test_a_composite_is_gone_only_with_what_it_controls():
     )
     assert (remaining.state, remaining.message) == ("waiting", "still deleting Part shop/db")
     assert kinds.COMPOSITE.removal(seen(composite, part("borrowed"))).state == "ready"
+
+
+def failing(subject, error):
+    def get(_ref):
+        raise error
+
+    return seen(subject, cluster=SimpleNamespace(get=get))
+
+
+DENIED = Denied("forbidden", status=403)
+
+
+def test_an_outage_is_not_taken_for_the_composed_resources_being_gone():
+    composite = live(spec=composing("db"))
+    assert kinds.COMPOSITE.removal(failing(composite, Unreachable("timed out"))).state == "waiting"
+    unreadable = kinds.COMPOSITE.removal(failing(composite, DENIED))
+    assert unreadable.state == "ready" and "Part shop/db may remain" in unreadable.message
+
+
+def claim(**spec):
+    bound = {"apiVersion": "shop.test/v1", "kind": "XApp", "name": "cart-1"}
+    return live("Ready=True@2", "Synced=True@2", spec={"resourceRef": bound, **spec})
+
+
+def bound(*conditions):
+    status = live(*conditions)["status"]
+    return manifest("shop.test/v1", "XApp", "cart-1", metadata={"generation": 7}, spec={}, status=status)
+
+
+@pytest.mark.parametrize(
+    ("composites", "state", "said"),
+    [
+        ([bound("Ready=True@7", "Synced=True@7")], "ready", ""),
+        ([bound("Ready=True@6", "Synced=True@6")], "waiting", "XApp cart-1: Crossplane has yet to report"),
+        ([bound("Ready=True@6", "Synced=False@7")], "waiting", "XApp cart-1: Synced=False"),
+        ([], "waiting", "XApp cart-1 is not created"),
+    ],
+)
+def test_a_claim_that_says_ready_is_judged_by_its_composite(composites, state, said):
+    verdict = kinds.COMPOSITE.readiness(seen(claim(), *composites))
+    assert verdict.state == state and verdict.message.startswith(said)
+
+
+def test_a_claim_whose_composite_may_not_be_read_is_ready_with_a_warning():
+    verdict = kinds.COMPOSITE.readiness(failing(claim(), DENIED))
+    assert verdict.state == "ready" and verdict.message.startswith("not confirmed")
+    assert kinds.COMPOSITE.readiness(failing(claim(), Unreachable("timed out"))).state == "waiting"
+
+
+def test_a_composite_with_a_field_named_as_a_claims_is_no_claim():
+    assert kinds.COMPOSITE.readiness(seen(claim(crossplane={}))) == Readiness.ready()
+
+
+def test_a_claim_is_gone_only_with_its_composite():
+    assert kinds.COMPOSITE.removal(seen(claim(), bound())).message == "still deleting XApp cart-1"
+    assert "compositeDeletePolicy" in kinds.COMPOSITE.removal(seen(claim())).message
+    assert kinds.COMPOSITE.removal(seen(claim(compositeDeletePolicy="Foreground"))) == Readiness.ready()

@@ -182,6 +182,8 @@ def test_children_have_stable_names_and_composites_come_after_the_machinery(life
         f"crossplane:{kind}::" in needed
         for kind in ("CompositeResourceDefinition", "Composition", "Function", "Provider")
     )
+    definition = by_name[f"CompositeResourceDefinition::{life.id}"]
+    assert any("crossplane:Provider::" in urn for urn in definition["dependencies"])
 
 
 def test_no_secret_reaches_state_or_output(life):

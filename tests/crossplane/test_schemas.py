@@ -2,10 +2,11 @@
 
 import enum
 import random
+from contextlib import nullcontext
 from typing import Any, Literal
 
 import pytest
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field, SecretStr, create_model
 
 from kubeplatform.families.crossplane.definitions import Definition
 from kubeplatform.families.crossplane.openapi import schema_of
@@ -109,3 +110,35 @@ def test_a_field_that_may_be_none_is_not_required():
 def test_what_a_crd_cannot_hold_is_refused(annotation, said):
     with pytest.raises(PlatformError, match=said):
         schema_of(create_model("Api", a=annotation))
+
+
+NEEDS_SIZE = {
+    "type": "object",
+    "required": ["size"],
+    "properties": {"size": {"type": "integer", "default": 1}},
+}
+
+
+@pytest.mark.parametrize(
+    ("field", "refused"),
+    [
+        ({**NEEDS_SIZE, "default": {"size": 2}}, False),
+        ({**NEEDS_SIZE, "default": {}}, True),
+        ({**NEEDS_SIZE, "default": {"size": 2, "sise": 2}}, True),
+        ({"type": "array", "items": {"type": "string"}, "uniqueItems": True}, True),
+        ({"type": "array", "items": {"type": "string"}, "uniqueItems": False}, False),
+    ],
+)
+def test_a_schema_is_refused_as_by_the_server(cluster, field, refused):
+    group, root = f"{unique('schema')}.test", {"type": "object", "properties": {"a": field}}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": root}}
+    spec = {"group": group, "names": {"kind": "A", "plural": "as"}, "scope": "Cluster", "versions": [version]}
+    crd = manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"as.{group}", spec=spec)
+    with pytest.raises(Invalid) if refused else nullcontext():
+        cluster.apply(crd, dry_run=True)
+    assert bool(list(schema_faults(field, ()))) == refused
+
+
+def test_a_secrets_default_is_not_put_in_the_schema():
+    model = create_model("Api", password=(SecretStr, SecretStr("changeme")))
+    assert "default" not in schema_of(model)["properties"]["password"]

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
+from urllib.parse import quote
 
 from kubeplatform.model.ref import Ref, describe, group_of
 from kubeplatform.model.values import Manifest, dig
@@ -93,6 +94,11 @@ def secret_data(secret: Manifest) -> dict[str, bytes]:
         except ValueError:
             raise RenderError(f"{describe(secret)}: data.{key} is not base64; encode it") from None
     return decoded
+
+
+def openapi_path(api_version: str) -> str:
+    """Where a cluster serves the document of a group and version."""
+    return f"/openapi/v3/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
 
 
 def find_schema(source: Source, api_version: str, kind: str) -> Manifest | None:

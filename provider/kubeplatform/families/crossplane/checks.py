@@ -11,13 +11,11 @@ from kubeplatform.families.crossplane.definitions import (
     Definition,
     changed_scope,
     configurations_may_add,
-    defined_by,
     find_definition,
-    live_definitions,
 )
 from kubeplatform.families.crossplane.schedule import schedule_fault
 from kubeplatform.families.crossplane.structural import keyword, schema_faults
-from kubeplatform.model.changes import field_changes
+from kubeplatform.model.changes import ABSENT, field_changes
 from kubeplatform.model.findings import Problem
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject
@@ -100,12 +98,15 @@ def xrd_schemas(subject: Subject, _: Inventory) -> Iterator[Problem]:
 def xrd_fixed_fields(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
     """These may be added or removed, but not changed. Replacing the XRD would delete its composites."""
     spec = subject.manifest["spec"]
-    for field, part in (("claimNames", "kind"), ("claimNames", "plural"), ("enforcedCompositionRef", "name")):
-        key = next((key for key, _ in defined_by(subject.manifest)), None)
-        live = live_definitions(inventory).get(key) if key and field in spec else None
-        if live and live.spec(field, part) not in (None, spec[field][part]):
-            message = f"is {live.spec(field, part)} in the cluster, and cannot be changed; put that back"
-            yield rules.XRD_FIELD_FIXED.at(("spec", field, part), message)
+    for field in ("claimNames", "enforcedCompositionRef"):
+        if field not in spec:
+            continue
+        live = inventory.find_live(*DEFINITIONS_V1, dig(subject.manifest, "metadata", "name"))
+        for change in field_changes(dig(live, "spec", field) or spec[field], spec[field], ("spec", field)):
+            if not has_unknown(change.new):
+                was = "not set" if change.old is ABSENT else change.old
+                message = f"is {was} in the cluster, and cannot be changed; put that back"
+                yield rules.XRD_FIELD_FIXED.at(change.path, message)
 
 
 def xrd_replacement(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
@@ -113,13 +114,10 @@ def xrd_replacement(subject: Subject, inventory: Inventory) -> Iterator[Problem]
     name = dig(subject.manifest, "metadata", "name")
     if (live := inventory.find_live(*DEFINITIONS_V1, name)) is None:
         return
-    renamed = (
-        [("spec", "names")]
-        if any(field_changes(live["spec"]["names"], subject.manifest["spec"]["names"]))
-        else []
-    )
-    if has_unknown(subject.manifest["spec"]["names"]):
+    names = subject.manifest["spec"]["names"]
+    if has_unknown(names):
         raise NotKnownYet
+    renamed = [("spec", "names")] if any(field_changes(live["spec"]["names"], names)) else []
     for path in (*renamed, *changed_scope(Subject(live), subject)):
         if composites := inventory.live(Definition(live).referenceable, live["spec"]["names"]["kind"]):
             message = (

@@ -13,6 +13,7 @@ from kubeplatform.families.crossplane.definitions import (
 from kubeplatform.families.crossplane.preview.apply import after_apply
 from kubeplatform.families.crossplane.preview.surroundings import is_offline, read_live
 from kubeplatform.families.crossplane.structural import unknown_fields, violations
+from kubeplatform.model.authored import MARK_PREFIX
 from kubeplatform.model.cluster import FIELD_MANAGER
 from kubeplatform.model.findings import UNKNOWN_FIELD, Problem
 from kubeplatform.model.inventory import Inventory
@@ -32,6 +33,7 @@ class Prospect:
     future: Manifest
     """The live object with the declaration applied, and defaulted."""
     faults: Sequence[Problem]
+    """Those that are not waived."""
 
 
 def is_composite_resource(subject: Subject | None) -> bool:
@@ -41,12 +43,15 @@ def is_composite_resource(subject: Subject | None) -> bool:
 def prospect_of(subject: Subject, inventory: Inventory) -> Prospect | None:
     """None if no XRD defines its kind."""
 
+    def faults_of(declared: Manifest, future: Manifest, definition: Definition) -> list[Problem]:
+        return [each for each in _faults(declared, future, definition) if each.rule.name not in subject.waive]
+
     def build() -> Prospect | None:
         declared = {"spec": {}, **subject.manifest}
         if (definition := find_definition(inventory, *type_of(declared))) is None:
             return None
         offline = is_offline(inventory)
-        if definition.namespaced and dig(declared, "metadata", "namespace") is None:
+        if definition.namespaced and not meta(declared, "namespace"):
             declared = with_metadata(
                 declared, namespace="default" if offline else inventory.cluster.default_namespace
             )
@@ -54,22 +59,23 @@ def prospect_of(subject: Subject, inventory: Inventory) -> Prospect | None:
             live = None if offline else read_live(inventory, address_of(declared))
         except NotKnownYet:
             # A declaration can be refused without the live object, though not rendered.
-            if faults := list(_faults(declared, definition.with_defaults(declared), definition)):
+            if faults := faults_of(declared, definition.with_defaults(declared), definition):
                 return Prospect(definition, None, declared, faults)
             raise
         future = definition.with_defaults(_applied(live, declared) if live else declared)
-        return Prospect(definition, live, future, list(_faults(declared, future, definition)))
+        return Prospect(definition, live, future, faults_of(declared, future, definition))
 
     return inventory.memo(("crossplane prospect", subject), build)
 
 
 def _applied(live: Manifest, declared: Manifest) -> Manifest:
-    # Our own marks are in the live metadata and not in the declaration, so metadata is only added to.
-    spec = after_apply(live, {"spec": declared["spec"]}, FIELD_MANAGER, live)["spec"]
-    given = {
-        part: declared["metadata"][part] for part in ("labels", "annotations") if part in declared["metadata"]
-    }
-    return with_metadata({**live, "spec": spec}, **given)
+    # Our own marks are no part of the declaration, but every write sends them again.
+    given: Manifest = {}
+    for part in ("labels", "annotations"):
+        entries = (dig(live, "metadata", part) or {}).items()
+        marks = {key: value for key, value in entries if key.startswith(MARK_PREFIX)}
+        given[part] = {**marks, **(dig(declared, "metadata", part) or {})} or None
+    return after_apply(live, {"metadata": given, "spec": declared["spec"]}, FIELD_MANAGER, live)
 
 
 def _faults(declared: Manifest, future: Manifest, definition: Definition) -> Iterator[Problem]:
@@ -78,7 +84,7 @@ def _faults(declared: Manifest, future: Manifest, definition: Definition) -> Ite
         message = f"{xrd} does not serve this version; use {' or '.join(definition.served) or 'a served one'}"
         yield rules.COMPOSITE_SCHEMA.at(("apiVersion",), message)
         return
-    if not definition.namespaced and dig(declared, "metadata", "namespace") is not None:
+    if not definition.namespaced and meta(declared, "namespace"):
         yield rules.COMPOSITE_SCHEMA.at(("metadata", "namespace"), f"{xrd} is cluster-scoped; remove this")
     schema = definition.schema(declared["apiVersion"])
     for path, advice in unknown_fields(declared["spec"], schema["properties"]["spec"], ("spec",)):
@@ -99,7 +105,7 @@ def composite_fits(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
 
 
 def composite_choice(subject: Subject, inventory: Inventory) -> Iterator[Problem]:
-    if (prospect := prospect_of(subject, inventory)) is None:
+    if (prospect := prospect_of(subject, inventory)) is None or prospect.faults:
         return
     definition, declared = prospect.definition, subject.manifest
     path, named = machinery(definition.legacy), definition.own(declared, "compositionRef", "name")

@@ -5,11 +5,9 @@ from dataclasses import replace
 from kubeplatform.families.crossplane import checks, composites, links, readiness
 from kubeplatform.families.crossplane.definitions import changed_scope
 from kubeplatform.families.crossplane.models import definitions, operations, packages, pipeline
-from kubeplatform.families.crossplane.preview.checks import (
-    preview_composite,
-    preview_composition,
-    preview_operation,
-)
+from kubeplatform.families.crossplane.preview.of_composite import preview_composite
+from kubeplatform.families.crossplane.preview.of_composition import preview_composition
+from kubeplatform.families.crossplane.preview.of_operation import preview_operation
 from kubeplatform.model.kind import Kind
 
 _PIPELINE_CHECKS = (checks.pipeline_names, checks.pipeline_steps, checks.pipeline_functions)
@@ -29,6 +27,7 @@ DEFINITION = Kind(
         checks.xrd_fixed_fields,
         checks.xrd_replacement,
     ),
+    needs=links.providers,
     supplies=links.defined_kinds,
     immutable=(("spec", "group"), ("spec", "names")),
     replacements=changed_scope,
@@ -76,7 +75,12 @@ FUNCTION_V1BETA1 = replace(
 )
 
 PROVIDER = replace(
-    FUNCTION, name="crossplane:Provider", kind="Provider", plural="providers", model=packages.Provider
+    FUNCTION,
+    name="crossplane:Provider",
+    kind="Provider",
+    plural="providers",
+    model=packages.Provider,
+    supplies=links.provider_supplies,
 )
 
 CONFIGURATION = replace(
@@ -139,6 +143,7 @@ COMPOSITE = Kind(
     needs=links.machinery,
     replacement_warning="Crossplane deletes all that it has composed.",
     readiness=readiness.composite,
+    foreground_deletion=True,
     removal=readiness.composed_gone,
     status=readiness.composite_status,
     secret_outputs=readiness.composite_fields,

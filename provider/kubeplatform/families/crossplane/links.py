@@ -11,10 +11,20 @@ from kubeplatform.model.values import dig, known_items
 # Which of these a composite uses is known only once its pipeline has run, so it waits for all.
 # A Provider that went before the composite would leave its cloud resources behind.
 _MACHINERY: Link = ("crossplane", "machinery")
+# An XRD waits for these, and so does a composite declared as a plain object, which needs only its XRD.
+_PROVIDERS: Link = ("crossplane", "providers")
 
 
 def machinery(_: Subject) -> Iterator[Link]:
     yield _MACHINERY
+
+
+def providers(_: Subject) -> Iterator[Link]:
+    yield _PROVIDERS
+
+
+def provider_supplies(_: Subject) -> Iterator[Link]:
+    yield from (_MACHINERY, _PROVIDERS)
 
 
 def defined_kinds(subject: Subject) -> Iterator[Link]:

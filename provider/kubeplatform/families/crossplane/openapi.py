@@ -52,7 +52,8 @@ def _convert(schema: Manifest, named: Manifest, where: str, inside: tuple[str, .
     result = {
         key: value for key, value in schema.items() if key in _SAME_IN_BOTH or key.startswith("x-kubernetes-")
     }
-    if schema.get("default") is not None:
+    # A secret's default would read "**********". It is sent with each composite instead.
+    if schema.get("default") is not None and not schema.get("writeOnly"):
         result["default"] = _without_nulls(schema["default"])
     if "const" in schema:
         result["enum"] = [schema["const"]]

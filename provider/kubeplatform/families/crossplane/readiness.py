@@ -1,8 +1,10 @@
 """What ready means for each of Crossplane's kinds, and the little status that each reports."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from kubeplatform.model.errors import PlatformError
+from kubeplatform.families.crossplane.claims import bound_composite
+from kubeplatform.model.errors import Denied, PlatformError
 from kubeplatform.model.kind import Observation
 from kubeplatform.model.readiness import Readiness
 from kubeplatform.model.ref import Ref
@@ -39,12 +41,14 @@ def _current(seen: Observation, type_: str) -> Manifest:
     return condition if _is_current(condition, seen) else {}
 
 
+def _is_paused(manifest: Manifest) -> bool:
+    heeds_it = manifest.get("kind") != "CompositeResourceDefinition"
+    return heeds_it and annotation(manifest, PAUSED_ANNOTATION) == "true"
+
+
 def _all_true(seen: Observation, *types: str) -> Readiness:
-    if (
-        annotation(seen.live, PAUSED_ANNOTATION) == "true"
-        and seen.live["kind"] != "CompositeResourceDefinition"
-    ):
-        if annotation(seen.desired, PAUSED_ANNOTATION) == "true":
+    if _is_paused(seen.live):
+        if _is_paused(seen.desired):
             return Readiness.ready("paused, so Crossplane is not acting on it")
         return Readiness.failed(f"paused outside this program; remove its {PAUSED_ANNOTATION} annotation")
     conditions = [_current(seen, type_) for type_ in types]
@@ -109,36 +113,67 @@ def watch_operation(seen: Observation) -> Readiness:
 def composite(seen: Observation) -> Readiness:
     """Crossplane retries a composite without end, so no failure is final."""
     verdict = _all_true(seen, "Synced", "Ready")
+    if bound := bound_composite(seen.live):
+        return _claim(seen, verdict, bound)
     if verdict.state != "waiting" or seen.elapsed < _LOOK_CLOSER_AFTER_SECONDS:
         return verdict
-    try:
-        culprits = list(_holding_up(seen))
-    except PlatformError as error:
-        return Readiness.waiting(f"{verdict.message}; its composed resources cannot be read: {error}")
+    culprits = list(_holding_up(seen))
     return Readiness.waiting(f"{verdict.message}; held up by {_some(culprits)}") if culprits else verdict
+
+
+def _claim(seen: Observation, own: Readiness, bound: Ref) -> Readiness:
+    """A claim copies its composite's Ready however stale that is, and ignores its Synced."""
+    if _is_paused(seen.live) or _current(seen, "Synced").get("status") != "True":
+        return own
+    try:
+        live = seen.cluster.get(bound)
+    except Denied as error:
+        caveat = f"not confirmed: a claim's Ready may be stale, and {bound} cannot be read: {error}"
+        return Readiness.ready(caveat) if own.state == "ready" else own
+    except PlatformError as error:
+        return Readiness.waiting(f"{bound} cannot be read: {error}")
+    if live is None:
+        return Readiness.waiting(f"{bound} is not created")
+    verdict = composite(replace(seen, live=live, before=None))
+    return own if verdict.state == "ready" else replace(verdict, message=f"{bound}: {verdict.message}")
 
 
 def composed_gone(seen: Observation) -> Readiness:
     """A Provider removed while its resources are still being deleted would orphan them."""
-    try:
-        left = [str(ref) for ref, live in _composed(seen) if live and is_controlled_by(live, seen.live)]
-    except PlatformError as error:
-        return Readiness.ready(f"its composed resources may remain, as they cannot be read: {error}")
-    return Readiness.waiting(f"still deleting {_some(left)}") if left else Readiness.ready()
+    bound = bound_composite(seen.live)
+    left, caveat = [], ""
+    if bound and dig(seen.live, "spec", "compositeDeletePolicy") != "Foreground":
+        caveat = "what it composed may not be gone yet; compositeDeletePolicy: Foreground waits for that"
+    for ref in [bound] if bound else _composed(seen.live):
+        try:
+            live = seen.cluster.get(ref)
+        except Denied as error:
+            caveat = f"{ref} may remain, as it cannot be read: {error}"
+        except PlatformError as error:
+            left.append(f"{ref} (cannot be read: {error})")
+        else:
+            if live and (bound or is_controlled_by(live, seen.live)):
+                left.append(str(ref))
+    return Readiness.waiting(f"still deleting {_some(left)}") if left else Readiness.ready(caveat)
 
 
 def _is_legacy(live: Manifest) -> bool:
     return dig(live, "spec", "crossplane") is None
 
 
-def _composed(seen: Observation) -> Iterator[tuple[Ref, Manifest | None]]:
-    return ((ref, seen.cluster.get(ref)) for ref in composed_refs(seen.live, _is_legacy(seen.live)))
+def _composed(live: Manifest) -> Iterator[Ref]:
+    return composed_refs(live, _is_legacy(live))
 
 
 def _holding_up(seen: Observation) -> Iterator[str]:
     message = condition_of(seen.live, "Ready").get("message") or ""
     named = message.partition("Unready resources: ")[2].replace(", and ", ", ").split(", ")
-    for ref, live in _composed(seen):
+    for ref in _composed(seen.live):
+        try:
+            live = seen.cluster.get(ref)
+        except PlatformError:
+            yield f"perhaps {ref} (cannot be read)"
+            continue
         if live is None:
             yield f"{ref} (not created)"
             continue

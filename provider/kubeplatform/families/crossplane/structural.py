@@ -80,9 +80,16 @@ def schema_faults(schema: Any, path: Path) -> Iterator[Fault]:
         yield (*path, "items"), "an array needs a schema for its items; add one"
     elif properties and others is not None and others is not True:
         yield (*path, "additionalProperties"), "cannot stand beside properties; keep one"
+    elif keyword(schema, "uniqueItems", bool):
+        yield (*path, "uniqueItems"), "a CRD cannot have this; write x-kubernetes-list-type: set"
+    elif keyword(schema, "required", bool) is not None:
+        yield (*path, "required"), "must list the names of required fields; name this one in its parent's"
     elif (default := schema.get("default")) is not None:
-        for inner, fault in violations(defaulted(default, schema), schema):
+        # The server judges a default as written, before the defaults of its own fields are filled in.
+        for inner, fault in violations(default, schema):
             yield (*path, "default", *inner), f"the schema says that it {fault}"
+        for inner, advice in unknown_fields(default, schema):
+            yield (*path, "default", *inner), f"the schema has no such field; {advice}"
     for name, field in (properties or {}).items():
         yield from schema_faults(field, (*path, "properties", name))
     if items is not None:

@@ -32,9 +32,11 @@ from kubeplatform.render.objects import (
 )
 from kubeplatform.render.pipeline import Pipeline
 from kubeplatform.render.runtimes import development_address
+from kubeplatform.render.sources import openapi_path
 from kubeplatform.sandbox.controllers.stand_in import MANAGER, StandIn, Visit
 
 _FINALIZER = "defined.apiextensions.crossplane.io"
+_FOREGROUND = "foregroundDeletion"
 _RETRY_SECONDS = 3.0
 
 _revisits: dict[str, Callable[[float], None]] = {}
@@ -49,7 +51,7 @@ def _report(
 
 
 def _crd(definition: Definition) -> Manifest:
-    xrd = definition.manifest
+    xrd, category = definition.manifest, "claim" if definition.is_claim else "composite"
     versions = [
         {
             "name": version["name"],
@@ -62,7 +64,7 @@ def _crd(definition: Definition) -> Manifest:
     ]
     spec = {
         "group": definition.spec("group"),
-        "names": definition.names,
+        "names": {**definition.names, "categories": [*definition.names.get("categories", ()), category]},
         "scope": "Namespaced" if definition.namespaced else "Cluster",
         "versions": versions,
     }
@@ -134,8 +136,7 @@ class _ClusterSource:
 
     def openapi(self, api_version: str) -> Manifest | None:
         with suppress(PlatformError):
-            path = f"/openapi/v3/{'apis' if '/' in api_version else 'api'}/{api_version}"
-            return dict(self._cluster.request("GET", path))
+            return dict(self._cluster.request("GET", openapi_path(api_version)))
         return None
 
 
@@ -154,8 +155,10 @@ def _functions(owner: Manifest, cluster: Cluster) -> Functions | None:
 
 
 def _compose(visit: Visit, *, xrd: Ref, is_claim: bool) -> None:
-    manifest = visit.cluster.get(xrd)
-    if visit.deleting or manifest is None:
+    if visit.deleting:
+        _collect_first(visit)
+        return
+    if (manifest := visit.cluster.get(xrd)) is None:
         return
     _revisits[meta(visit.live, "uid")] = visit.again
     synced = ("Synced", True, "ReconcileSuccess")
@@ -223,13 +226,28 @@ def _revise(_: Visit) -> None:
         again(0)
 
 
-def _collect(gone: Manifest, cluster: Cluster) -> None:
+def _controlled(owner: Manifest, cluster: Cluster) -> list[Manifest]:
+    refs = (ref for legacy in (True, False) for ref in composed.composed_refs(owner, legacy))
+    return [live for ref in refs if (live := cluster.get(ref)) and is_controlled_by(live, owner)]
+
+
+def _collect(gone: Manifest, cluster: Cluster, *, foreground: bool = False) -> None:
     """The real garbage collector does this too, but takes half a minute to learn of a new kind."""
     _revisits.pop(meta(gone, "uid"), None)
-    for legacy in (True, False):
-        for ref in composed.composed_refs(gone, legacy):
-            if (live := cluster.get(ref)) and is_controlled_by(live, gone):
-                cluster.delete(ref, uid=meta(live, "uid"))
+    for live in _controlled(gone, cluster):
+        is_composite = bool(_controlled(live, cluster))
+        cluster.delete(Ref.of(live), uid=meta(live, "uid"), foreground=foreground and is_composite)
+
+
+def _collect_first(visit: Visit) -> None:
+    """The same for a deletion in the foreground, which ends only when the composed resources have gone."""
+    if _FOREGROUND not in meta(visit.live, "finalizers"):
+        return
+    _collect(visit.live, visit.cluster, foreground=True)
+    if _controlled(visit.live, visit.cluster):
+        visit.again(0.2)
+    else:
+        visit.set_finalizer(_FOREGROUND, present=False)
 
 
 def _operate(visit: Visit) -> None:

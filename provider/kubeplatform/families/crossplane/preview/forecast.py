@@ -23,9 +23,9 @@ class Forecast:
     added: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
-    """Nested composites whose part of the change is unknown."""
+    """Parts of the change that are unknown, and resources that are left behind."""
     hides_existing: bool = False
-    """Whether a gap is a composite that exists, and so may lose resources."""
+    """Whether a gap is in a composite that exists, and so may lose resources."""
     placeholders: set[str] = field(default_factory=set)
     """Made-up UIDs, and the parts of names that follow from them."""
 

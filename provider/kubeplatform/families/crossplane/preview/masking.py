@@ -8,7 +8,7 @@ appears in the composite or the Composition, outside their secrets.
 import base64
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from typing import Any
@@ -17,6 +17,7 @@ from kubeplatform.model.redaction import MASK, Redactor
 from kubeplatform.model.values import Manifest, Path, dig, is_under, leaves
 
 _WORD = re.compile(r"[^\W_]+")
+_DIGEST = re.compile(r"[0-9a-fA-F]{5,}|(?=.*\d)(?:[a-z0-9]{5,}|[A-Z0-9]{8,})")
 _LONGEST_VALUE = 100
 
 
@@ -30,6 +31,9 @@ class Masker:
             value = value.decode(errors="replace")
         if type(value) in (str, int, float) and (text := str(value).strip()):
             self._secrets.add(text)
+
+    def add_public(self, text: str) -> None:
+        self._public.update(_words(text))
 
     def learn(self, manifest: Manifest, secret_paths: Sequence[Path] = ()) -> None:
         """Take in the secrets of an object."""
@@ -57,7 +61,7 @@ class Masker:
         for root in (("kind",), ("spec",), *(("metadata", part) for part in ("name", "namespace", "labels"))):
             for path, value in leaves(dig(manifest, *root), root):
                 if type(value) in (str, int, float) and not any(is_under(path, each) for each in hidden):
-                    self._public.update(_words(" ".join([*_keys(path), str(value)])))
+                    self.add_public(" ".join([*_keys(path), str(value)]))
 
     def value(self, value: Any) -> str:
         """A field's value, for a line of the preview."""
@@ -70,17 +74,27 @@ class Masker:
         return shown if len(shown) <= _LONGEST_VALUE else f"{shown[: _LONGEST_VALUE - 3]}..."
 
     def name(self, text: str) -> str:
-        """An object's name or a field's path. A Secret often repeats a public name, which stays."""
-        return Redactor(secret for secret in self._secrets if not self._is_public(secret))(text)
+        """An object's name or a field's path, less the secrets and any word that looks like a hash.
+
+        Most words of a name are the function's own, so asking each to be public would hide them all.
+        """
+        if not self._secrets:
+            return text
+        # A Secret often repeats a public name, which stays.
+        redact = Redactor(secret for secret in self._secrets if not self._is_public(secret))
+        return self._mask(redact(text), _DIGEST.fullmatch)
 
     def message(self, text: str) -> str:
         """A function's own words, less the secrets and any word that looks like a token."""
+        if not self._secrets:
+            return text
+        return self._mask(self.name(text), lambda word: len(word) >= (20 if word.isalpha() else 8))
 
-        def mask_token(word: re.Match[str]) -> str:
-            looks_random = len(word[0]) >= 20 or (len(word[0]) >= 8 and not word[0].isalpha())
-            return MASK if looks_random and not self._is_public(word[0]) else word[0]
+    def _mask(self, text: str, is_suspect: Callable[[str], object]) -> str:
+        def shown(word: re.Match[str]) -> str:
+            return MASK if is_suspect(word[0]) and not self._is_public(word[0]) else word[0]
 
-        return _WORD.sub(mask_token, self.name(text)) if self._secrets else text
+        return _WORD.sub(shown, text)
 
     def _is_public(self, text: str) -> bool:
         words = _words(text)

@@ -8,6 +8,7 @@ from kubeplatform.families.crossplane.definitions import (
     COMPOSITIONS,
     FUNCTIONS,
     Definition,
+    configurations_may_add,
     declared_definition,
     find_definition,
     is_changing_package,
@@ -83,13 +84,23 @@ class Planner:
         if live is None or has_unknown(future) or _inputs(future) != _inputs(live):
             return True
         name = composition_name(future, definition)
+        if definition.own(live, "compositionRef", "name") not in (None, name):
+            return True
         declared = self._inventory.find_declared(*COMPOSITIONS, name) if name else None
         if declared and is_changing_composition(declared.manifest, self._inventory):
             return True
         composition = self._inventory.find(*COMPOSITIONS, name) if name else None
+        if composition and self._may_be_upgraded(composition):
+            return True
         steps = dig(composition, "spec", "pipeline") or ()
         functions = (self._inventory.find_declared(*FUNCTIONS, step["functionRef"]["name"]) for step in steps)
         return any(is_changing_package(each.manifest, self._inventory) for each in functions if each)
+
+    def _may_be_upgraded(self, composition: Manifest) -> bool:
+        """Whether it came in a package, of which this run may install another version."""
+        owners = dig(composition, "metadata", "ownerReferences") or ()
+        is_packaged = any(owner.get("kind") == "ConfigurationRevision" for owner in owners)
+        return is_packaged and configurations_may_add(self._inventory)
 
     def composite(
         self, future: Manifest, live: Manifest | None, definition: Definition, within: tuple[Ref, ...] = ()
@@ -100,6 +111,9 @@ class Planner:
         revision = select_revision(future, definition, composition, self._inventory)
         if revision is not composition:
             self.forecast.remarks.append(f"{address_of(future)} stays at an earlier revision of {name}")
+        if self._may_be_upgraded(revision):
+            self.forecast.gaps.append(f"{name} is taken as it is now, but a Configuration may change it")
+            self.forecast.hides_existing |= live is not None
         if has_unknown([future, revision]):
             raise NotKnownYet
         current = None if is_offline(self._inventory) else self._inventory.find_live(*COMPOSITIONS, name)
@@ -119,6 +133,9 @@ class Planner:
                 uid,
                 *(composed.name_suffix(uid, key) for key in outcome.resources),
             }
+        else:
+            for key in {*outcome.resources, *outcome.observed}:
+                self._masker.add_public(composed.name_suffix(meta(live, "uid"), key))
         earlier: Mapping[str, Manifest] = outcome.resources
         if live is not None and self.is_touched(future, live, definition):
             earlier = self._composed_so_far(live, definition) or outcome.observed

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
-from urllib.parse import quote
 
 from kubeplatform.families.crossplane.definitions import FUNCTIONS
 from kubeplatform.families.crossplane.preview.apply import after_apply
@@ -17,7 +17,7 @@ from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, NotKnownYet, dig, has_unknown, with_metadata
 from kubeplatform.render.objects import FunctionUnavailable, meta
 from kubeplatform.render.runtimes import development_address
-from kubeplatform.render.sources import has_labels, with_string_data_encoded
+from kubeplatform.render.sources import has_labels, openapi_path, with_string_data_encoded
 
 _PIPELINE_SECONDS = 60.0
 
@@ -61,9 +61,11 @@ class PreviewFunctions:
         names = dict.fromkeys(step["functionRef"]["name"] for step in steps)
         self._addresses = {name: function_address(name, options, inventory) or "" for name in names}
         if missing := [name for name, address in self._addresses.items() if not address]:
+            # Only the typed resources read the stack's config.
+            config = " or set kubeplatform:functions" if "stack_functions" in options else ""
             raise NoAddress(
                 f"no address is given for {', '.join(missing)}; run each function, and pass address= to its "
-                "Function or set kubeplatform:functions"
+                f"Function{config}"
             )
         self._dead: dict[str, FunctionUnavailable] = inventory.memo("crossplane dead addresses", dict)
         self._masker = masker
@@ -105,9 +107,9 @@ class PreviewSource:
 
     def get(self, ref: Ref) -> Manifest | None:
         declared = self._inventory.find_declared(ref.api_version, ref.kind, ref.name, ref.namespace)
-        if declared is None or self._namespace_of(declared) != ref.namespace:
+        if declared is None or (namespace := self._namespace_of(declared)) not in ("", ref.namespace):
             return self.live(ref)
-        return self._as_declared(declared, ref)
+        return self._as_declared(declared, replace(ref, namespace=namespace))
 
     def live(self, ref: Ref) -> Manifest | None:
         found = read_live(self._inventory, ref)
@@ -129,11 +131,10 @@ class PreviewSource:
 
     def openapi(self, api_version: str) -> Manifest | None:
         def fetch() -> Manifest | None:
-            path = f"/openapi/v3/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
             if ".." in api_version:
                 return None
             try:
-                document: Manifest = self._inventory.cluster.request("GET", path)
+                document: Manifest = self._inventory.cluster.request("GET", openapi_path(api_version))
             except PlatformError as error:
                 if isinstance(error, ApiError) and error.status == 404:
                     return None
@@ -155,7 +156,7 @@ class PreviewSource:
         manifest = with_string_data_encoded(subject.manifest)
         manifest = with_metadata(manifest, namespace=ref.namespace) if ref.namespace else manifest
         self._masker.learn(subject.manifest, subject.secret_paths)
-        if (live := self.live(ref)) is None:
+        if is_offline(self._inventory) or (live := self.live(ref)) is None:
             return manifest
         self._masker.learn(live, subject.secret_paths)
         return after_apply(live, manifest, FIELD_MANAGER, None)
@@ -177,7 +178,8 @@ def read_live(inventory: Inventory, ref: Ref) -> Manifest | None:
     if ref.kind != "Secret":
         with suppress(NotKnownYet):
             found = inventory.find_live(ref.api_version, ref.kind, ref.name, ref.namespace)
-            return found if found and meta(found, "namespace") == ref.namespace else None
+            # A cluster-scoped object is found whichever namespace is asked for.
+            return found if found and meta(found, "namespace") in ("", ref.namespace) else None
 
     def fetch() -> Manifest | None:
         try:
