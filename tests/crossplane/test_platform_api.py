@@ -1,7 +1,9 @@
 """What PlatformApi registers, under Pulumi's mocks. `test_resources` deploys one."""
 
 import pytest
+from pydantic import BaseModel, Field, RootModel, computed_field
 
+from pulumi_kubeplatform.crossplane._spec import spec_input
 from tests.harness.mocks import run_mocked
 
 START = """
@@ -60,10 +62,41 @@ def test_every_child_takes_the_components_provider(registered):
 @pytest.mark.parametrize(
     ("call", "said"),
     [
-        ("api(schema=Tree)", 'PlatformApi "policy": Tree.children[] is recursive'),
+        ("api(schema=Tree)", "PlatformApi policy: Tree.children[] is recursive"),
+        ("api(group=pulumi.Output.from_input('shop.test'))", "group is of type Output; give a plain string"),
         ("api(functions=['127.0.0.1:9443'])", "functions= must map each function's name to its address"),
         ("api().composite('x', composition='c')", 'has no composition "c"; it has a, b'),
     ],
 )
 def test_a_wrong_argument_is_explained(call, said):
     assert said in run_mocked(START + call).refusal
+
+
+class Disk(BaseModel):
+    size: int = 10
+    storage_class: str = Field(default="fast", alias="storageClass")
+
+
+class Database(BaseModel):
+    replicas: int = 1
+    data: Disk = Disk()
+    logs: Disk = Field(default_factory=Disk)
+    zones: list[str] = Field(default_factory=lambda: ["a"])
+    extra: RootModel[list[Disk]] | None = None
+    by_port: dict[int, Disk] = {}
+
+    @computed_field
+    def summary(self) -> str:
+        return "no field of the schema"
+
+
+def test_what_the_xrd_cannot_supply_is_sent_though_it_was_not_set():
+    database = Database(extra=[Disk(size=10)], by_port={80: Disk(storageClass="slow")})
+    database.data.size = 20
+    assert spec_input(database) == {
+        "data": {"size": 20},
+        "logs": {},
+        "zones": ["a"],
+        "extra": [{"size": 10}],
+        "by_port": {"80": {"storageClass": "slow"}},
+    }

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import pulumi
+from pydantic import BaseModel
 
 from kubeplatform.families.crossplane import kinds
-from kubeplatform.families.crossplane.models.status import (
-    CompositeStatus,
-    DefinitionStatus,
-)
+from kubeplatform.families.crossplane.models.status import CompositeStatus, DefinitionStatus
+from kubeplatform.model.values import dig
 from pulumi_kubeplatform._runtime import Common, ManagedObject
 from pulumi_kubeplatform.crossplane._preview import preview_options
+from pulumi_kubeplatform.crossplane._spec import spec_input
 
 if TYPE_CHECKING:
     from pulumi_kubeplatform.crossplane.inputs import (
@@ -21,13 +22,6 @@ if TYPE_CHECKING:
         CompositionSpecArgs,
     )
     from pulumi_kubeplatform.inputs import ObjectMetaInput
-
-from functools import cached_property
-
-from pydantic import BaseModel, SecretStr
-from pydantic_core import to_jsonable_python
-
-from kubeplatform.model.values import dig
 
 
 class CompositeResourceDefinition(
@@ -118,25 +112,3 @@ class Composite(ManagedObject[CompositeStatus], kind=kinds.COMPOSITE, status=Com
     def status_fields(self) -> pulumi.Output[dict[str, Any]]:
         """The status that the XRD defines. It is a secret, since functions may put anything there."""
         return self._secret_output("statusFields").apply(lambda fields: dict(fields or {}))
-
-
-def spec_input(spec: Any) -> Any:
-    """Of a model, only the fields that were set: the XRD has the defaults."""
-    if isinstance(spec, BaseModel):
-        return _plain(spec.model_dump(by_alias=True, exclude_unset=True, exclude_none=True))
-    return {} if spec is None else spec
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, SecretStr):
-        return pulumi.Output.secret(value.get_secret_value())
-    if isinstance(value, dict):
-        return {to_jsonable_python(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    # A set's order differs from run to run, which would show as a change.
-    return (
-        sorted(map(_plain, value), key=repr)
-        if isinstance(value, set | frozenset)
-        else to_jsonable_python(value)
-    )

@@ -2,22 +2,33 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Generic, TypeVar, Unpack
 
 import pulumi
 
 from kubeplatform.families.crossplane import kinds
-from kubeplatform.families.crossplane.models.status import (
-    PackageStatus,
-)
+from kubeplatform.families.crossplane.models.status import PackageStatus
 from pulumi_kubeplatform._runtime import Common, ManagedObject
 
 if TYPE_CHECKING:
-    from pulumi_kubeplatform.crossplane.inputs import (
-        PackageSpecArgs,
-        RuntimePackageSpecArgs,
-    )
+    from pulumi_kubeplatform.crossplane import inputs
     from pulumi_kubeplatform.inputs import ObjectMetaInput
+
+Spec = TypeVar("Spec")
+Status = TypeVar("Status")
+
+
+class _Package(ManagedObject[Status], Generic[Spec, Status]):
+    def __init__(
+        self,
+        resource_name: str,
+        opts: pulumi.ResourceOptions | None = None,
+        *,
+        metadata: pulumi.Input[ObjectMetaInput] | None = None,
+        spec: pulumi.Input[Spec],
+        **common: Unpack[Common],
+    ) -> None:
+        super().__init__(resource_name, {"metadata": metadata, "spec": spec}, opts, **common)
 
 
 class Function(ManagedObject[PackageStatus], kind=kinds.FUNCTION, status=PackageStatus):
@@ -32,7 +43,7 @@ class Function(ManagedObject[PackageStatus], kind=kinds.FUNCTION, status=Package
         opts: pulumi.ResourceOptions | None = None,
         *,
         metadata: pulumi.Input[ObjectMetaInput] | None = None,
-        spec: pulumi.Input[RuntimePackageSpecArgs],
+        spec: pulumi.Input[inputs.RuntimePackageSpecArgs],
         address: str | None = None,
         **common: Unpack[Common],
     ) -> None:
@@ -44,31 +55,13 @@ class Function(ManagedObject[PackageStatus], kind=kinds.FUNCTION, status=Package
         super().__init__(resource_name, body, opts, check_options={"address": address}, **common)
 
 
-class Provider(ManagedObject[PackageStatus], kind=kinds.PROVIDER, status=PackageStatus):
+class Provider(
+    _Package["inputs.RuntimePackageSpecArgs", PackageStatus], kind=kinds.PROVIDER, status=PackageStatus
+):
     """A Crossplane provider package. Ready when it is installed and healthy."""
 
-    def __init__(
-        self,
-        resource_name: str,
-        opts: pulumi.ResourceOptions | None = None,
-        *,
-        metadata: pulumi.Input[ObjectMetaInput] | None = None,
-        spec: pulumi.Input[RuntimePackageSpecArgs],
-        **common: Unpack[Common],
-    ) -> None:
-        super().__init__(resource_name, {"metadata": metadata, "spec": spec}, opts, **common)
 
-
-class Configuration(ManagedObject[PackageStatus], kind=kinds.CONFIGURATION, status=PackageStatus):
+class Configuration(
+    _Package["inputs.PackageSpecArgs", PackageStatus], kind=kinds.CONFIGURATION, status=PackageStatus
+):
     """A package of XRDs and Compositions. Ready when it is installed and healthy."""
-
-    def __init__(
-        self,
-        resource_name: str,
-        opts: pulumi.ResourceOptions | None = None,
-        *,
-        metadata: pulumi.Input[ObjectMetaInput] | None = None,
-        spec: pulumi.Input[PackageSpecArgs],
-        **common: Unpack[Common],
-    ) -> None:
-        super().__init__(resource_name, {"metadata": metadata, "spec": spec}, opts, **common)

@@ -13,13 +13,10 @@ from kubeplatform.families.crossplane.openapi import schema_of
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.values import dig
 from kubeplatform.render.objects import with_field
+from pulumi_kubeplatform._component import Component
 from pulumi_kubeplatform._runtime import Common
-from pulumi_kubeplatform.crossplane.composites import (
-    Composite,
-    CompositeResourceDefinition,
-    Composition,
-    spec_input,
-)
+from pulumi_kubeplatform.crossplane._spec import spec_input
+from pulumi_kubeplatform.crossplane.composites import Composite, CompositeResourceDefinition, Composition
 from pulumi_kubeplatform.crossplane.packages import Function
 
 if TYPE_CHECKING:
@@ -27,7 +24,7 @@ if TYPE_CHECKING:
     from pulumi_kubeplatform.inputs import ObjectMetaInput
 
 
-class PlatformApi(pulumi.ComponentResource):
+class PlatformApi(Component):
     """A new kind of composite, with the Compositions that implement it and the Functions that they call.
 
     `schema` and `status` describe the composite's spec and status: each a pydantic model, or an
@@ -61,12 +58,17 @@ class PlatformApi(pulumi.ComponentResource):
         protect_composed: bool = False,
         **common: Unpack[Common],
     ) -> None:
-        self._label = f'PlatformApi "{resource_name}"'
-        if not compositions or not isinstance(compositions, Mapping):
-            raise pulumi.RunError(f"{self._label}: compositions must map at least one name to a pipeline")
+        super().__init__("kubeplatform:crossplane:PlatformApi", resource_name, opts)
+        self._require_plain(str, {"group": group, "kind": kind, "version": version})
+        plural = _plural(kind) if plural is None else plural
+        self._require_plain(str, {"plural": plural})
+        self._require_plain(
+            dict, {"compositions": compositions, "packages": {} if packages is None else packages}
+        )
+        if not compositions:
+            self._refuse("compositions must map at least one name to a pipeline")
         sections = {"spec": self._schema(schema), **({"status": self._schema(status)} if status else {})}
-        super().__init__("kubeplatform:crossplane:PlatformApi", resource_name, None, opts)
-        child = pulumi.ResourceOptions(parent=self)
+        child = self._child()
         self.api_version, self.kind = f"{group}/{version}", kind
         self._addresses, self._common = functions, common
         self._composition_names = {name: f"{resource_name}-{name}" for name in compositions}
@@ -76,7 +78,7 @@ class PlatformApi(pulumi.ComponentResource):
             child,
             spec={
                 "group": group,
-                "names": {"kind": kind, "plural": plural or _plural(kind)},
+                "names": {"kind": kind, "plural": plural},
                 "scope": scope,
                 "default_composition_ref": {"name": next(iter(self._composition_names.values()))},
                 "versions": [
@@ -134,13 +136,15 @@ class PlatformApi(pulumi.ComponentResource):
         if composition is not None:
             if composition not in self._composition_names:
                 known = ", ".join(self._composition_names)
-                raise pulumi.RunError(f'{self._label} has no composition "{composition}"; it has {known}')
+                self._refuse(f'it has no composition "{composition}"; it has {known}')
+            self._require_plain(dict, {"spec": spec})
+            self._require_plain(dict, {"spec.crossplane": spec.get("crossplane", {})})
             reference = {"name": self._composition_names[composition]}
             spec = with_field(dict(spec), ("crossplane", "compositionRef"), reference)
         settings: Common = {**self._common, **common}
         return Composite(
             resource_name,
-            pulumi.ResourceOptions.merge(pulumi.ResourceOptions(parent=self), opts),
+            pulumi.ResourceOptions.merge(self._child(), opts),
             api_version=self.api_version,
             kind=self.kind,
             metadata=metadata,
@@ -154,11 +158,11 @@ class PlatformApi(pulumi.ComponentResource):
         if isinstance(given, Mapping):
             return given
         if not (isinstance(given, type) and issubclass(given, BaseModel)):
-            raise pulumi.RunError(f"{self._label}: a schema must be a pydantic model class, or a mapping")
+            self._refuse("a schema must be a pydantic model class, or a mapping")
         try:
             return schema_of(given)
         except PlatformError as error:
-            raise pulumi.RunError(f"{self._label}: {error}") from None
+            self._refuse(str(error))
 
 
 def _plural(kind: str) -> str:
