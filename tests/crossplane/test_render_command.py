@@ -155,6 +155,11 @@ def test_wrong_files_are_explained(render, saved, files, said):
     assert exit_code == 1 and said in errors
 
 
+def test_a_flag_for_the_other_kind_of_input_is_refused(render, saved):
+    exit_code, _, errors = render(saved(operation("once", step("fn"))), "-o", saved(config_map("a")))
+    assert exit_code == 1 and "--observed-resources has no meaning for Operation once" in errors
+
+
 def engine(*words, given):
     command = [sys.executable, "-c", "import sys, kubeplatform.cli as cli; sys.exit(cli.main())", *words]
     return subprocess.run(command, input=given, capture_output=True, check=False)
