@@ -1,6 +1,8 @@
 import io
 import json
+import os
 import subprocess
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -37,7 +39,8 @@ def check(tmp_path, monkeypatch, capsys):
     def run(*args, **files):
         for name, text in {"project": PROJECT, **files}.items():
             Path(f"{name}.yaml").write_text(text)
-        code, output = main(["check", *args]), capsys.readouterr().out
+        code = main(["check", *args])
+        output, run.stderr = capsys.readouterr()
         return code, json.loads(output) if "--json" in args else output
 
     return run
@@ -78,6 +81,9 @@ def test_objects_are_checked_against_those_of_other_files(check):
 
 def test_waive(check):
     assert check("--json", "--waive", "unknown-field", ".", app=MISSPELT) == (0, [])
+    assert "--waive" not in check.stderr
+    assert check("--waive", "unknown-fields", ".")[0] == 1
+    assert 'named "unknown-fields"; did you mean unknown-field?' in check.stderr
 
 
 def test_unreadable_files_hide_nothing_and_cannot_be_waived(check):
@@ -115,10 +121,52 @@ def test_what_is_no_proper_object_is_an_error(check, monkeypatch, text):
     assert output.startswith("error: <stdin>:1")
 
 
-def test_a_kind_that_we_do_not_know_is_said_to_be_unchecked(check):
-    code, output = check("w.yaml", w="apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: a}")
-    assert code == 0
-    assert "Only the metadata was checked of 1 object" in output
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (APPLICATION.replace("Application", "Aplication"), "Aplication (argoproj.io/v1alpha1)"),
+        (APPLICATION.replace("v1alpha1", "v1"), "Application (argoproj.io/v1)"),
+        ("apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec: {a: 1}", "Deployment (apps/v1)"),
+    ],
+)
+def test_a_kind_whose_fields_we_do_not_know_is_named(check, text, name):
+    assert check(".", other=text)[0] == 0
+    assert f"Not checked: fields outside the metadata of {name}\n" in check.stderr
+
+
+def test_each_file_that_is_no_manifest_gets_one_finding_of_its_own(check):
+    kustomization = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []"
+    code, output = check(".", Chart="apiVersion: v2\nname: a", kustomization=kustomization, values="a: 1")
+    chart, kustomize, values, summary = output.splitlines()
+    assert (code, summary) == (1, "1 object: 3 errors, 0 warnings.")
+    assert chart.startswith("error: Chart.yaml:1: this has no kind")
+    assert values.startswith("error: values.yaml:1: this has no kind")
+    assert "kubectl kustomize" in kustomize
+
+
+def test_a_pipe_that_gives_nothing_fails_and_an_empty_file_does_not(check, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"")))
+    code, findings = check("--json", "-", ".", empty="# Nothing yet.\n")
+    assert (code, [(each["rule"], each["object"]) for each in findings]) == (1, [("unreadable-file", "-")])
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback():
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run(
+        ["kubeplatform", "check", "-"], input=MISSPELT, stdout=writer, stderr=subprocess.PIPE, text=True
+    )
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (141, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "said"), [([], "commands:"), (["--version"], version("pulumi-kubeplatform"))]
+)
+def test_the_command_says_what_it_is(words, said, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(words)
+    assert said in capsys.readouterr().out
 
 
 def test_the_installed_command_keeps_its_standard_output_for_json():

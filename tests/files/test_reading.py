@@ -145,6 +145,7 @@ def test_an_alias_shares_nothing_with_its_anchor():
         ("```yaml\na: hunter2\n```", "Markdown fence"),
         ("a:\xa0hunter2\nb: 1", "no-break space"),
         ('{\n// hunter2\n"a": 1}', "comment"),
+        ('// hunter2\n{\n  "a": 1}', "comment"),
         ('a: "C:\\hunter2"', "double a backslash"),
         ("a: hunter2: b", "f:1: not valid YAML"),
         ("a: 1\nb: *hunter2", "f:2: an alias"),

@@ -1,6 +1,7 @@
 """The `kubeplatform` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -21,6 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words[:2] == ["internal", "render"]:
         del words[0]
     parser = argparse.ArgumentParser(prog="kubeplatform", description="Tools of pulumi-kubeplatform.")
+    parser.add_argument("--version", action="version", version=_version() if "--version" in words else "")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
@@ -29,12 +31,23 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"{__name__}.{name}")
             module.configure(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args(words)
+    args = parser.parse_args(words or ["--help"])
     try:
         exit_code: int = args.run(args)
+        sys.stdout.flush()
     except PlatformError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would fail again in its own last flush.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     return exit_code
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("pulumi-kubeplatform")

@@ -9,18 +9,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from kubeplatform.checks import run_checks
-from kubeplatform.families import kind_of
+from kubeplatform.checks.schema import REQUIRED_FIELD
+from kubeplatform.families import all_kinds, kind_of
 from kubeplatform.files import Document, find_files, read_file
+from kubeplatform.model.authored import content
 from kubeplatform.model.errors import PlatformError
-from kubeplatform.model.findings import Finding, Rule
+from kubeplatform.model.findings import Finding, Rule, defined_rules
 from kubeplatform.model.kind import Subject
 from kubeplatform.model.ref import describe
 from kubeplatform.rules import RuleSet
+from kubeplatform.rules.reader import did_you_mean
 from kubeplatform.rules.sources import is_config
 
 UNREADABLE_FILE = Rule("unreadable-file", "error", "A file is missing, malformed or past a limit.")
 INVALID_CONFIG = Rule("invalid-config", "error", "A kapp Config among the files cannot be loaded.")
 IGNORED_CONFIG = Rule("ignored-config", "warning", "A part of a kapp Config has no effect.")
+
+_MOST_KINDS_NAMED = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,25 +37,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    documents, findings = _read(args.paths)
+    documents, of_files = _read(args.paths)
     waive = frozenset(args.waive)
     subjects = []
     for document in documents:
         manifest = document.manifest
         if is_config(manifest):
-            findings += (finding for finding in _check_config(document) if finding.rule not in waive)
+            of_files += (finding for finding in _check_config(document) if finding.rule not in waive)
+        elif reason := document.why_no_object:
+            of_files.append(_about_file(REQUIRED_FIELD, document.origin, f"{document.origin}: {reason}"))
         else:
             subjects.append(Subject(manifest, kind_of(manifest), waive=waive, origin=document.origin))
     report = run_checks(subjects)
-    findings += report.findings
+    findings = [*of_files, *report.findings]
+    _warn_of_misspelt_waivers(waive)
 
     if args.json:
         print(json.dumps([asdict(finding) for finding in findings], indent=2))
     else:
-        _print_findings(findings, subjects)
+        for finding in of_files:
+            print(f"{finding.severity}: {finding.message} [{finding.rule}]")
+        _print_findings(report.findings, subjects)
         for name, note in report.notes:
             print(f"note: {name}: {note}")
-    for reason in report.skipped:
+    sys.stdout.flush()
+    for reason in (*report.skipped, *_unchecked_kinds(subjects)):
         print(f"Not checked: {reason}", file=sys.stderr)
     errors = sum(finding.severity == "error" for finding in findings)
     if not args.json:
@@ -71,7 +82,9 @@ def _read(paths: Sequence[str]) -> tuple[list[Document], list[Finding]]:
             findings.append(_about_file(UNREADABLE_FILE, path, str(error)))
     for file in files.values():
         try:
-            documents += read_file(file)
+            documents += (found := read_file(file))
+            if file == "-" and not found:
+                raise PlatformError("<stdin> holds no object; check that the command before the pipe worked")
         except PlatformError as error:
             findings.append(_about_file(UNREADABLE_FILE, file, str(error)))
     return documents, findings
@@ -87,6 +100,31 @@ def _check_config(document: Document) -> Iterator[Finding]:
             yield _about_file(IGNORED_CONFIG, document.origin, f"{document.origin}: {warning}")
 
 
+def _warn_of_misspelt_waivers(waive: frozenset[str]) -> None:
+    if waive - defined_rules().keys():
+        list(all_kinds())  # A family's rules exist once it is imported.
+    for name in sorted(waive - defined_rules().keys()):
+        advice = did_you_mean(name, defined_rules()) or "a finding ends with its rule's name"
+        print(f'warning: --waive: no rule of this command is named "{name}"; {advice}', file=sys.stderr)
+
+
+def _unchecked_kinds(subjects: Sequence[Subject]) -> Iterator[str]:
+    """By name and version, so that a misspelling of either shows."""
+    types = {
+        (subject.manifest["kind"], subject.manifest["apiVersion"])
+        for subject in subjects
+        if content(subject.manifest)
+        and not (subject.kind and subject.kind.model)
+        and all(isinstance(subject.manifest.get(key), str) for key in ("kind", "apiVersion"))
+    }
+    if names := sorted(f"{kind} ({api_version})" for kind, api_version in types):
+        yield f"fields outside the metadata of {_first(_MOST_KINDS_NAMED, names)}"
+
+
+def _first(count: int, names: Sequence[str]) -> str:
+    return ", ".join(names[:count]) + (", ..." if names[count:] else "")
+
+
 def _about_file(rule: Rule, file: str, message: str) -> Finding:
     return Finding(rule.name, rule.severity, file, "", message)
 
@@ -96,19 +134,12 @@ def _print_findings(findings: Sequence[Finding], subjects: Sequence[Subject]) ->
     for subject in subjects:
         origins[describe(subject.manifest)].append(subject.origin)
     for finding in findings:
-        if finding.rule in (UNREADABLE_FILE.name, INVALID_CONFIG.name, IGNORED_CONFIG.name):
-            print(f"{finding.severity}: {finding.message} [{finding.rule}]")
-        else:
-            places = origins[finding.object]
-            where = ", ".join(places[:3]) + (", ..." if places[3:] else "")
-            print(f"{finding.severity}: {where}{': ' if where else ''}{finding}")
+        where = _first(3, origins[finding.object])
+        print(f"{finding.severity}: {where}{': ' if where else ''}{finding}")
 
 
 def _summary(subjects: Sequence[Subject], errors: int, warnings: int) -> str:
     def count(number: int, noun: str) -> str:
         return f"{number} {noun}{'' if number == 1 else 's'}"
 
-    summary = f"{count(len(subjects), 'object')}: {count(errors, 'error')}, {count(warnings, 'warning')}."
-    if others := sum(subject.kind is None for subject in subjects):
-        summary += f" Only the metadata was checked of {count(others, 'object')} of other kinds."
-    return summary
+    return f"{count(len(subjects), 'object')}: {count(errors, 'error')}, {count(warnings, 'warning')}."

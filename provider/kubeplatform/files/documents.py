@@ -16,6 +16,15 @@ class Document:
     origin: str
     """`k8s/app.yaml:12`, or `k8s/all.yaml:1 items[3]` for an item of a List."""
 
+    @property
+    def why_no_object(self) -> str | None:
+        """For what often lies among manifests, such as a chart's values: the cause and the next step."""
+        if "kind" not in self.manifest:
+            return "this has no kind, so it is no Kubernetes object; give it one, or leave the file out"
+        if str(self.manifest.get("apiVersion")).startswith("kustomize.config.k8s.io/"):
+            return "this is input for Kustomize; pipe in the output of `kubectl kustomize FOLDER`, with -"
+        return None
+
 
 def parse_yaml(text: str, origin: str) -> list[Any]:
     """The value of each document in YAML or JSON text. Empty documents are left out."""

@@ -55,8 +55,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, origin: str) -> Platfo
     cause = error.problem
     if error.context and error.context_mark and error.context_mark.line != line:
         cause = f"{cause} {error.context} that starts on line {error.context_mark.line + 1}"
-    # The parser often notices a mistake only on the line after it.
-    nearby = "\n".join(text.split("\n", line + 1)[max(line - 1, 0) : line + 1])
+    # The parser often notices a mistake only on the line after it, and a stray first line later still.
+    lines = text.split("\n", line + 1)
+    heading = lines[:1] if text.startswith(("//", "/*")) else []
+    nearby = "\n".join([*heading, *lines[max(line - 1, 0) : line + 1]])
     likely = (advice for sign, advice in _LIKELY_MISTAKES if re.search(sign, nearby, re.MULTILINE))
     advice = next(likely, "check the indentation, brackets and quotes")
     return PlatformError(f"{origin}:{line + 1}: not valid YAML at column {column + 1}: {cause}; {advice}")
