@@ -57,6 +57,28 @@ def test_a_listing_leaves_out_what_a_controller_manages_unless_it_is_named(run, 
     assert "derived" in run("cm/derived", "-n", shop)[1]
 
 
+def test_a_listing_leaves_out_what_kubernetes_made(run, shop):
+    _, program, notes = run("ns,clusterroles", "-A")
+    assert f'"name": "{shop}"' in program
+    assert '"name": "kube-system"' not in program
+    assert '"name": "cluster-admin"' not in program
+    assert "ClusterRole cluster-admin is left out, because Kubernetes manages it" in notes
+
+
+def test_a_kind_with_no_objects_does_not_stop_the_others(run, shop):
+    code, program, notes = run("jobs", "cm", "-n", shop)
+    assert (code, "settings" in program) == (0, True)
+    assert f"has no jobs in the namespace {shop}" in notes
+    assert run("jobs", "-n", shop)[:2] == (1, "")
+
+
+def test_it_says_how_to_aim_the_program_at_the_cluster_that_was_read(run, shop, sandbox):
+    notes = run(f"ns/{shop}", "--context", "kubeplatform-sandbox")[2]
+    assert "`pulumi config set kubeplatform:context kubeplatform-sandbox`" in notes
+    assert f"`pulumi config set kubeplatform:kubeconfig {sandbox.kubeconfig}`" in notes
+    assert sandbox.token not in run(f"ns/{shop}", kubeconfig=sandbox.kubeconfig.read_text())[2]
+
+
 def test_a_typed_name_selects_among_secrets(run, shop):
     _, program, notes = run("argocd.Repository", "-n", shop)
     assert 'url="https://example.com/shop"' in program

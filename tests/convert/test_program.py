@@ -125,6 +125,8 @@ LEAKY = {
     "a typed map": manifest("management.loft.sh/v1", "SharedSecret", spec={"data": {"password": ENCODED}}),
     "a URL": application(repoURL=f"https://git:{PASSWORD}@example.com/cart"),
     "a repository's URL": argo_secret("repository", url=f"https://git:{PASSWORD}@example.com"),
+    "a URL inside text": application(helm={"values": f"a: 1\ndsn: postgres://me:{PASSWORD}@db/shop\n"}),
+    "a token for a user": application(repoURL=f"https://{PASSWORD}@example.com/cart"),
     "a private key": manifest("v1", "ConfigMap", data={"key": f"-----BEGIN PRIVATE KEY-----\n{PASSWORD}"}),
     "a cluster's key": cluster_with({"tlsClientConfig": {"keyData": ENCODED}}),
     "a cluster's proxy": cluster_with({"proxyUrl": f"http://me:{PASSWORD}@proxy"}),
@@ -141,6 +143,32 @@ def test_a_secret_is_never_printed(source, tmp_path, capsys):
     assert source["metadata"]["name"] in printed
     assert PASSWORD not in printed
     assert ENCODED not in printed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ssh://git@example.com:22/cart",
+        "https://acme@dev.azure.com/acme/_git/cart",
+        "oci://registry.example.com:5000/cart@sha256:00",
+        "postgres://$(USER):$(PASSWORD)@db",
+        '{"url":"http://db:80","owner":"me@example.com"}',
+    ],
+)
+def test_a_url_without_credentials_stays_in_the_program(text):
+    assert converted(manifest("v1", "ConfigMap", data={"url": text})).secrets == {}
+
+
+def test_adoption_declares_no_token_record_that_an_update_would_bring_back():
+    roles = [{"name": "ci", "jwtTokens": [{"iat": 1, "id": "a"}]}]
+    project = manifest("argoproj.io/v1alpha1", "AppProject", spec={"roles": roles})
+    assert declarations(converted(project, adopt=True))[0][2]["spec"] == {"roles": [{"name": "ci"}]}
+    assert "jwt_tokens" in converted(project).text
+
+
+def test_an_annotation_that_needs_a_bundle_is_pointed_out():
+    program = converted(manifest("v1", "ConfigMap", metadata={"annotations": {"kapp.k14s.io/versioned": ""}}))
+    assert program.notes == ["ConfigMap a has kapp.k14s.io/versioned, which only a kp.Bundle honours"]
 
 
 def test_each_secret_has_its_own_key_and_says_where_to_find_it():
@@ -207,6 +235,8 @@ def test_an_assigned_address_is_dropped_and_a_chosen_one_kept(metadata, address,
     ("text", "message"),
     [
         ("# nothing\n", "there is no object to convert"),
+        ("replicas: 3\n", "in.yaml:1: this has no kind"),
+        ("apiVersion: kapp.k14s.io/v1alpha1\nkind: Config\n", "in.yaml:1: this is a kapp Config"),
         ("kind: Pod\n", "in.yaml:1: apiVersion is missing"),
         ("apiVersion: v1\nkind: Pod\nmetadata: {generateName: a-}\n", "in.yaml:1: metadata.name is missing"),
         ("apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: 1}\n", "put it in quotes"),

@@ -9,7 +9,7 @@ from kubeplatform.checks.schema import typed_fields
 from kubeplatform.convert.secrets import hide, telltale_paths
 from kubeplatform.convert.spelling import Inexact, snake_cased
 from kubeplatform.families.argocd import stored
-from kubeplatform.families.argocd.encoding import cluster_config_text, secret_key, secret_text
+from kubeplatform.families.argocd.encoding import cluster_config_text, secret_text
 from kubeplatform.families.argocd.models.settings import ClusterConfig
 from kubeplatform.families.argocd.names import SECRET_TYPE_LABEL
 from kubeplatform.model.authored import content
@@ -52,7 +52,7 @@ def secret_arguments(secret: Manifest, hidden: Collection[Path]) -> tuple[Manife
     if "namespace" not in metadata or _NEEDED[secret_type] - texts.keys():
         raise Inexact
 
-    names = {secret_key(name, secret_type): name for name in ARGUMENTS[secret_type]}
+    names = {stored.secret_key(name, secret_type): name for name in ARGUMENTS[secret_type]}
     arguments: dict[str, Any] = {}
     for key, text in texts.items():
         path = stored.key_path(secret, key)

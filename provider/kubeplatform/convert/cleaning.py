@@ -33,7 +33,9 @@ _ASSIGNED: Mapping[tuple[str, str], Sequence[Path]] = {
     ("rbac.authorization.k8s.io/v1", "ClusterRole"): [("rules",)],
     ("argoproj.io/v1alpha1", "Application"): [
         ("operation",),
+        ("metadata", "annotations", "argocd.argoproj.io/hydrate"),
         ("metadata", "annotations", "argocd.argoproj.io/refresh"),
+        ("metadata", "annotations", "notified.notifications.argoproj.io"),
     ],
 }
 
@@ -50,6 +52,14 @@ def cleaned(manifest: Manifest) -> Manifest:
                 key: text for key, text in entries.items() if not key.startswith(_BOOKKEEPING)
             }
     return {**result, "metadata": {key: value for key, value in metadata.items() if value not in ({}, [])}}
+
+
+def without_tokens(manifest: Manifest) -> Manifest:
+    """Adoption keeps a project's token records. Declared, they would come back after being revoked."""
+    roles = dig(manifest, "spec", "roles") if manifest["kind"] == "AppProject" else None
+    for index in range(len(roles) if isinstance(roles, list) else 0):
+        manifest = _without(manifest, ("spec", "roles", index, "jwtTokens"))
+    return manifest
 
 
 def _without_additions(exported: Manifest) -> Manifest:

@@ -14,6 +14,15 @@ from kubeplatform.model.errors import ApiError, PlatformError
 from kubeplatform.model.ref import Ref, group_of
 from kubeplatform.model.values import Manifest, dig
 
+_BUILT_IN = frozenset(
+    {
+        ("ConfigMap", "kube-root-ca.crt"),
+        ("Service", "kubernetes"),
+        ("ServiceAccount", "default"),
+        *(("Namespace", name) for name in ("default", "kube-node-lease", "kube-public", "kube-system")),
+    }
+)
+
 
 @dataclass(frozen=True)
 class _Served:
@@ -39,7 +48,7 @@ class LiveObjects:
     def documents(self, requests: Iterable[str]) -> list[Document]:
         """Each object once, however many requests cover it."""
         found: dict[str, Document] = {}
-        for request in requests:
+        for request in (each for listed in requests for each in listed.split(",") if each):
             for live in self._find(request):
                 if self._is_wanted(live, by_name="/" in request):
                     found[Ref.of(live).key] = Document(self._at_writable_version(live), "the cluster")
@@ -57,10 +66,9 @@ class LiveObjects:
         if "deletionTimestamp" in metadata:
             self.notes.append(f"{ref} is left out, because it is being deleted")
             return False
-        for owner in metadata.get("ownerReferences") or ():
-            if owner.get("controller") and not by_name:
-                self.notes.append(f"{ref} is left out, because {owner['kind']} {owner['name']} manages it")
-                return False
+        if not by_name and (manager := _manager_of(live)):
+            self.notes.append(f"{ref} is left out, because {manager} manages it")
+            return False
         if stack := stack_of(live):
             self.notes.append(f"{ref} belongs to the stack {stack}; to move it, give it take_from= that name")
         return True
@@ -74,9 +82,10 @@ class LiveObjects:
             found = [live for live in found if ours.matches(live)]
         if not found:
             where = f" in the namespace {self._namespace}" if self._namespace else ""
-            raise PlatformError(
-                f"{self._cluster.address} has no {request}{where}; check the name, and the --context"
-            )
+            absence = f"{self._cluster.address} has no {request}{where}"
+            if name:
+                raise PlatformError(f"{absence}; check the name, and the --context")
+            self.notes.append(absence)
         return found
 
     def _read(self, api_version: str, kind: str, name: str) -> Sequence[Manifest]:
@@ -92,7 +101,11 @@ class LiveObjects:
         matches = [served for served in self._served if word.lower() in served.names]
         if not matches:
             close = get_close_matches(word.lower(), [name for each in self._served for name in each.names], 1)
-            advice = f"did you mean {close[0]}?" if close else "`kubectl api-resources` lists those it does"
+            advice = (
+                f"did you mean {close[0]}?"
+                if close
+                else "give KIND/NAME or a kind of `kubectl api-resources`"
+            )
             raise PlatformError(f"{self._cluster.address} serves no kind named {word}; {advice}")
         # vCluster Platform serves most kinds in two groups, of which we use one.
         typed = {(kind.group, kind.kind) for kind in all_kinds() if typed_resource(kind)}
@@ -123,3 +136,16 @@ class LiveObjects:
                 short = {resource["kind"].lower(), resource["name"], *(resource.get("shortNames") or ())}
                 names = frozenset({*short, *(f"{name}.{group}" for name in short)})
                 yield _Served(api_version, resource["kind"], names)
+
+
+def _manager_of(live: Manifest) -> str | None:
+    """Whoever made the object and keeps it up. To adopt it would be to delete it on a destroy."""
+    metadata = live["metadata"]
+    for owner in metadata.get("ownerReferences") or ():
+        if owner.get("controller"):
+            return f"{owner['kind']} {owner['name']}"
+    if (live["apiVersion"] == "v1" and (live["kind"], metadata["name"]) in _BUILT_IN) or dig(
+        metadata, "labels", "kubernetes.io/bootstrapping"
+    ):
+        return "Kubernetes"
+    return "Helm" if live["kind"] == "Secret" and live.get("type") == "helm.sh/release.v1" else None

@@ -1,12 +1,12 @@
 """Chooses a resource for each object, names it, and puts the program together."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kubeplatform.checks.secrets import secret_paths
-from kubeplatform.convert.cleaning import cleaned
+from kubeplatform.convert.cleaning import cleaned, without_tokens
 from kubeplatform.convert.secrets import Hidden, hide, stray_secret_paths, telltale_paths
 from kubeplatform.convert.source import Call, Names, assignment, comment, identifier
 from kubeplatform.convert.spelling import Inexact, snake_cased
@@ -18,10 +18,16 @@ from kubeplatform.model.kind import Kind, Subject
 from kubeplatform.model.kubernetes.meta import ObjectMeta
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest, dig, format_path
+from kubeplatform.rules import annotations as kapp
+from kubeplatform.rules.sources import is_config
 
 _OBJECT = "kp.Object"
 _ARGO_SECRETS = ("argocd:Cluster", "argocd:Repository", "argocd:RepoCreds")
 _FOUNDATIONS = ("CustomResourceDefinition", "Namespace")
+_NEEDS_BUNDLE = (
+    *(kapp.CHANGE_RULE, kapp.CREATE_STRATEGY, kapp.UPDATE_STRATEGY, kapp.DELETE_STRATEGY, kapp.DISABLE_WAIT),
+    *(kapp.EXISTS, kapp.NOOP, kapp.NONCE, kapp.RENEW_DURATION, kapp.VERSIONED),
+)
 
 
 @dataclass(frozen=True)
@@ -31,16 +37,19 @@ class Program:
     """What it declares."""
     secrets: Mapping[str, Any] = field(repr=False)
     """The value that each config key must have. None of them is in the text."""
+    notes: Sequence[str]
+    """What the program will not do, though its manifests ask for it."""
 
 
 def convert(documents: Sequence[Document], *, adopt: bool = False) -> Program:
-    subjects = sorted(map(_subject, documents), key=lambda each: each.manifest["kind"] not in _FOUNDATIONS)
+    subjects = [_subject(document, adopt=adopt) for document in documents]
+    subjects.sort(key=lambda each: each.manifest["kind"] not in _FOUNDATIONS)
     calls = [_call(subject) for subject in subjects]
     refs = [Ref.of(subject.manifest) for subject in subjects]
     writer = _Writer()
     for ref, call, name in zip(refs, calls, _resource_names(refs, calls), strict=True):
         writer.declare(ref, _named(call, name, adopt=adopt))
-    return Program(writer.text(), subjects, writer.secrets)
+    return Program(writer.text(), subjects, writer.secrets, list(_kapp_notes(subjects)))
 
 
 def typed_resource(kind: Kind) -> str | None:
@@ -49,8 +58,15 @@ def typed_resource(kind: Kind) -> str | None:
     return f"{family}.{name}" if family != "core" and name == kind.kind and kind.custom else None
 
 
-def _subject(document: Document) -> Subject:
+def _subject(document: Document, *, adopt: bool) -> Subject:
     manifest = document.manifest
+    if is_config(manifest):
+        raise PlatformError(
+            f"{document.origin}: this is a kapp Config, not an object; leave it out and pass it as rules=, "
+            "or deploy these files as they are with kp.Bundle(files=...)"
+        )
+    if reason := document.why_no_object:
+        raise PlatformError(f"{document.origin}: {reason}")
     for path in (("apiVersion",), ("kind",), ("metadata", "name")):
         if not isinstance(value := dig(manifest, *path), str) or not value:
             raise PlatformError(
@@ -59,10 +75,18 @@ def _subject(document: Document) -> Subject:
             )
     if not isinstance(dig(manifest, "metadata", "namespace"), str | None):
         raise PlatformError(f"{document.origin}: metadata.namespace is not text; put it in quotes")
-    manifest = cleaned(manifest)
+    manifest = cleaned(without_tokens(manifest) if adopt else manifest)
     kind = kind_of(manifest)
     suspect = [*telltale_paths(manifest), *stray_secret_paths(manifest, kind)]
     return Subject(manifest, kind, secret_paths=suspect, origin=document.origin)
+
+
+def _kapp_notes(subjects: Sequence[Subject]) -> Iterator[str]:
+    for subject in subjects:
+        written = dig(subject.manifest, "metadata", "annotations")
+        for key in written if isinstance(written, dict) else ():
+            if key.startswith(_NEEDS_BUNDLE):
+                yield f"{Ref.of(subject.manifest)} has {key}, which only a kp.Bundle honours"
 
 
 def _call(subject: Subject) -> Call:

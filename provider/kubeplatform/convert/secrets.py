@@ -10,7 +10,14 @@ from kubeplatform.model.authored import content
 from kubeplatform.model.kind import Kind
 from kubeplatform.model.values import Manifest, Path, format_path, leaves, replaced
 
-_CREDENTIAL = re.compile(r"\A[\w+.-]{1,20}://[^\s/@:]*:[^\s/@]+@|PRIVATE KEY( BLOCK)?-----")
+_CREDENTIAL = re.compile(
+    r"""
+      ://[^\s/@:"']*:(?![$<]|\{\{)[^\s/@"]+@  # A URL's password, unless it is a placeholder.
+    | https?://[\w-]{20,}@                     # A token in the place of a user's name.
+    | PRIVATE\ KEY(\ BLOCK)?-----
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -23,7 +30,7 @@ class Hidden:
 
 
 def telltale_paths(value: Any) -> list[Path]:
-    """A URL with a password in it, or a private key, is a secret wherever it stands."""
+    """Text that holds a URL with credentials, or a private key, is a secret wherever it stands."""
     return [path for path, leaf in leaves(value) if isinstance(leaf, str) and _CREDENTIAL.search(leaf)]
 
 
