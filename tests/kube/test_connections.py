@@ -169,6 +169,7 @@ def test_a_plugin_runs_again_on_expiry_and_on_refusal(sandbox, tmp_path):
         ({"Token": SECRET}, {}, "did not print an ExecCredential"),
         ({"token": SECRET}, {"apiVersion": "v9"}, "did not print an ExecCredential of version v9"),
         ({}, {"command": "./not-here", "installHint": "get it from the wiki"}, "get it from the wiki"),
+        ({}, {"env": [{"name": f"TOKEN={SECRET}"}]}, "has = in the name of a variable"),
         ({}, {"interactiveMode": "Always"}, "needs a terminal"),
         ({}, {"args": ["-c", "import sys; sys.exit(str(sys.argv))", "--token", SECRET]}, r"\[secret\]"),
     ],
@@ -312,6 +313,8 @@ def test_a_wrong_setting_is_named_and_never_quoted(sandbox, user, cluster, expec
         ({"kubeconfig": f"{SECRET}\n{SECRET}"}, "is not a kubeconfig"),
         ({"kubeconfig": SECRET * 500}, "no such file"),
         ({"kubeconfig": "users:\n- name: a\n- name: a"}, 'user "a" twice'),
+        ({"context": "prod"}, r'no context "prod" in ~/\.kube/config \(no such file\)'),
+        ({"platform_url": "platform.invalid", "access_key": SECRET, "ca_data": "ca.crt"}, "not its path"),
         ({"access_key": SECRET}, "needs both"),
         ({"platform_url": "platform.invalid", "eks_cluster": "a"}, "keep one"),
     ],
@@ -319,6 +322,13 @@ def test_a_wrong_setting_is_named_and_never_quoted(sandbox, user, cluster, expec
 def test_a_wrong_connection_is_named_and_never_quoted(settings, expected):
     with pytest.raises(Unreachable, match=expected) as raised:
         whoami(Client(Connection(**settings)))
+    assert SECRET not in str(raised.value)
+
+
+def test_a_kubeconfig_in_the_variable_for_its_path_is_never_quoted(monkeypatch):
+    monkeypatch.setenv("KUBECONFIG", f"users:\n- user: {{token: {SECRET}}}\n")
+    with pytest.raises(Unreachable, match="KUBECONFIG takes paths") as raised:
+        user_of(None)
     assert SECRET not in str(raised.value)
 
 

@@ -108,6 +108,10 @@ def _run_plugin(plugin: Settings, cluster: Settings) -> Credential:
     except OSError as error:
         advice = plugin.get("installHint", str).strip() or "install it, or correct the command"
         raise Unreachable(f"{name} cannot be run: {error.strerror}; {advice}") from None
+    except ValueError:
+        raise Unreachable(
+            f"{name} has = in the name of a variable, or a null character; correct it"
+        ) from None
     except subprocess.TimeoutExpired:
         raise Unreachable(
             f"{name} did not finish in {_PLUGIN_SECONDS}s; sign in with kubectl first"

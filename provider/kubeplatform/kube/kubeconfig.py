@@ -27,12 +27,15 @@ class Kubeconfig:
             self._merge(given, self.description, Path.cwd())
             return
         paths = (given or os.environ.get("KUBECONFIG") or "~/.kube/config").strip()
-        # Something this long is more likely an encoded kubeconfig, with its keys, than a path.
-        self.description = paths if len(paths) <= _LONGEST_PATH_SHOWN else "the kubeconfig given"
+        # Anything else is more likely a kubeconfig, encoded or not, with its keys, than a path.
+        is_path = len(paths) <= _LONGEST_PATH_SHOWN and not is_kubeconfig_text(paths)
+        self.description = paths if is_path else "the kubeconfig given"
         expanded = (os.path.expanduser(path) for path in paths.split(os.pathsep) if path)  # noqa: PTH111
         found = [Path(path) for path in expanded if os.path.exists(path)]  # noqa: PTH110
         if given and not found:
             raise Unreachable(f"{self.description}: no such file; give the path or the text of a kubeconfig")
+        if not found:
+            self.description += " (no such file)" if is_path else " (KUBECONFIG takes paths, not content)"
         for path in found:
             self._merge(path, str(path), path.absolute().parent)
 
@@ -61,9 +64,7 @@ class Kubeconfig:
     def _entry(self, kind: str, name: str) -> Settings:
         entries = self._entries[kind]
         if name not in entries:
-            choice = (
-                f"choose from {', '.join(sorted(entries))}" if entries else "check that it is the right one"
-            )
+            choice = f"choose from {', '.join(sorted(entries))}" if entries else "give one that has it"
             raise Unreachable(f'there is no {kind} "{name}" in {self.description}; {choice}')
         return entries[name]
 

@@ -1,6 +1,7 @@
 """Turns a Connection into an Endpoint, by the route that it asks for."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,12 +25,19 @@ SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 def locate(connection: Connection) -> Endpoint:
     endpoint = _route(connection)
     if connection.ca_data:
-        endpoint = replace(endpoint, ca=decode_pem(connection.ca_data, "ca_data"), insecure=False)
+        endpoint = replace(endpoint, ca=_authority(connection.ca_data), insecure=False)
     return replace(
         endpoint,
         namespace=connection.namespace or endpoint.namespace,
         insecure=connection.insecure or endpoint.insecure,
     )
+
+
+def _authority(ca_data: str) -> bytes:
+    with suppress(Unreachable):
+        if b"-----BEGIN" in (pem := decode_pem(ca_data, "ca_data")):
+            return pem
+    raise Unreachable("ca_data is neither PEM nor base64 of PEM; give the certificate itself, not its path")
 
 
 def _route(connection: Connection) -> Endpoint:
