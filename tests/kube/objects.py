@@ -8,24 +8,6 @@ def config_map(name, namespace="default", **data):
     return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}
 
 
-def widget_crd(group, *served):
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"widgets.{group}"},
-        "spec": {
-            "group": group,
-            "scope": "Namespaced",
-            "names": {"kind": "Widget", "plural": "widgets"},
-            "versions": [
-                {"name": name, "served": name in served, "storage": name == "v1", "schema": schema}
-                for name in ("v1", "v2")
-            ],
-        },
-    }
-
-
 def whoami(client):
     review = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
     return client.create(review)["status"]["userInfo"]

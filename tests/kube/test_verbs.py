@@ -7,7 +7,8 @@ from kubeplatform.model.errors import ApiError, Conflict, Invalid, KindNotServed
 from kubeplatform.model.ref import Ref
 from tests.harness import eventually
 from tests.harness.proxy import ALWAYS, page, rewrite, status
-from tests.kube.objects import config_map, widget_crd
+from tests.kube.objects import config_map
+from tests.lifecycle.programs import crd
 
 
 def test_life_of_an_object(client, name):
@@ -113,17 +114,17 @@ def test_a_kind_comes_moves_to_another_version_and_goes(client, proxy, name):
     with pytest.raises(KindNotServed):
         client.apply(widget)
 
-    crd = client.apply(widget_crd(group, "v1"))
+    definition = client.apply(crd(group))
     eventually(lambda: group in str(client.request("GET", "/apis")))
     uid = client.apply(widget)["metadata"]["uid"]
 
-    client.apply(widget_crd(group, "v2"))
+    client.apply(crd(group, served=["v2"]))
     eventually(lambda: client.get(ref)["apiVersion"] == f"{group}/v2")
     client.delete(ref, uid=uid)
     assert client.list(f"{group}/v2", "Widget") == []
 
-    client.delete(Ref.of(crd), uid=crd["metadata"]["uid"])
-    eventually(lambda: client.get(Ref.of(crd)) is None)
+    client.delete(Ref.of(definition), uid=definition["metadata"]["uid"])
+    eventually(lambda: client.get(Ref.of(definition)) is None)
     assert client.get(Ref(f"{group}/v2", "Widget", "a")) is None
 
 

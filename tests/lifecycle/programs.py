@@ -71,11 +71,11 @@ def uid(cluster, ref):
     return cluster.get(ref)["metadata"]["uid"]
 
 
-def crd(group, spec_schema=None):
-    """A namespaced `Widget`, with a status subresource."""
+def crd(group, spec_schema=None, served=("v1",)):
+    """A namespaced `Widget`, with a status subresource. It is stored as v1, served or not."""
     anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
     schema = {"type": "object", "properties": {"spec": spec_schema or anything, "status": anything}}
-    version = {"name": "v1", "served": True, "storage": True, "subresources": {"status": {}}}
+    alike = {"schema": {"openAPIV3Schema": schema}, "subresources": {"status": {}}}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
@@ -84,6 +84,9 @@ def crd(group, spec_schema=None):
             "group": group,
             "scope": "Namespaced",
             "names": {"kind": "Widget", "plural": "widgets"},
-            "versions": [{**version, "schema": {"openAPIV3Schema": schema}}],
+            "versions": [
+                {"name": name, "served": name in served, "storage": name == "v1", **alike}
+                for name in sorted({"v1", *served})
+            ],
         },
     }
