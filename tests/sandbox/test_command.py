@@ -120,3 +120,5 @@ def test_with_none_running(home):
     assert "No sandbox is running" in result.stdout
     assert (result := sandbox("env", home)).returncode == 1
     assert "start one with `kubeplatform sandbox start`" in result.stderr
+    script = 'eval "$(kubeplatform sandbox env --dir "$0")" && echo "on to the real cluster"'
+    assert subprocess.run(["sh", "-c", script, home], capture_output=True).stdout == b""

@@ -7,12 +7,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from kubeplatform.model.errors import PlatformError
 from kubeplatform.sandbox import service
 from kubeplatform.sandbox.programs import cache_directory
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    actions = parser.add_subparsers(title="actions", required=True)
     start = actions.add_parser("start", help="start the sandbox, and leave it running")
     start.add_argument(
         "--crds",
@@ -53,6 +54,7 @@ def _start(args: argparse.Namespace, home: Path) -> None:
         print(f"  Stop it:  {'Ctrl-C' if args.foreground else f'kubeplatform sandbox stop{chosen}'}")
         sys.stdout.flush()
 
+    print("Starting the sandbox.", file=sys.stderr, flush=True)
     start = service.serve if args.foreground else service.start
     start(home, crds=args.crds, controllers=not args.no_controllers, announce=announce)
 
@@ -62,7 +64,13 @@ def _stop(_args: argparse.Namespace, home: Path) -> None:
 
 
 def _env(_args: argparse.Namespace, home: Path) -> None:
-    for name, value in service.access(home).env.items():
+    try:
+        variables = service.access(home).env
+    except PlatformError:
+        # `eval` of nothing succeeds, and what follows its && would then run against the real cluster.
+        print("false")
+        raise
+    for name, value in variables.items():
         print(f"export {name}={shlex.quote(value)}")
 
 

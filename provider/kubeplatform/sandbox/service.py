@@ -100,8 +100,7 @@ def _claim(home: Path) -> IO[str]:
     if not _acquire(lock):
         lock.close()
         raise PlatformError(
-            f"a sandbox is already running in {home}; stop it with `kubeplatform sandbox stop`, "
-            "or start a second one with --dir"
+            f"a sandbox is already running in {home}; use it, stop it, or choose another --dir"
         )
     lock.truncate(0)
     print(os.getpid(), file=lock, flush=True)

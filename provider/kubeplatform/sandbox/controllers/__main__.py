@@ -3,7 +3,6 @@
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 from kubeplatform.families import FAMILIES
 from kubeplatform.kube import Connection, connect
@@ -12,10 +11,6 @@ from kubeplatform.sandbox.controllers.manager import Manager
 logging.basicConfig(format="%(asctime)s %(message)s")
 manager = Manager(connect(Connection(kubeconfig=sys.argv[1])))
 for family in FAMILIES:
-    if find_spec(f"{__package__}.{family}"):
-        try:
-            for stand_in in import_module(f"{__package__}.{family}").STAND_INS:
-                manager.add(stand_in)
-        except Exception:
-            logging.exception("no stand-ins for %s", family)
+    for stand_in in import_module(f"{__package__}.{family}").STAND_INS:
+        manager.add(stand_in)
 manager.run()
