@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -12,6 +14,7 @@ from typing import Any, ForwardRef, get_args, is_typeddict
 import kubeplatform
 from kubeplatform.codegen.descriptions import attributes_of, describe_field, one_line, source_of
 from kubeplatform.codegen.inputs import embedded_models, family_models, is_embedded
+from kubeplatform.families import FAMILIES
 from kubeplatform.model.base import Model
 from kubeplatform.model.findings import defined_rules
 from kubeplatform.model.shapes import ListOf, MapOf, Nested, OneOf, Scalar, Shape, fields_of
@@ -142,14 +145,27 @@ def _argument_rows(lineage: Sequence[type], models: Sequence[type[Model]]) -> It
     for given in _type_arguments(lineage[0]):
         if isinstance(given, ForwardRef):
             links["Spec"] = links[given.__forward_arg__.removeprefix("inputs.")]
+    module = vars(sys.modules[owner.__module__])
     for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
         spelt, value = _annotation(argument.annotation), ast.unparse(default) if default else ""
+        if isinstance(constant := module.get(value), str | int):
+            value = json.dumps(constant)
         note = {"": "Required.", "None": ""}.get(value, f"Default `{value}`.")
+        if spelt not in links:
+            note = " ".join(filter(None, [note, *_where_described(spelt)]))
         yield f"`{argument.arg}`", links.get(spelt, f"`{spelt}`"), note
     if arguments.kwarg:
-        keywords = vars(sys.modules[owner.__module__]).get(_annotation(arguments.kwarg.annotation))
+        keywords = module.get(_annotation(arguments.kwarg.annotation))
         yield from _attribute_rows(_typed_dicts(keywords) if keywords else ())
         yield "`**common`", "", "See [every resource](top-level.md#every-resource)."
+
+
+def _where_described(annotation: str) -> Iterator[str]:
+    """A link to each exported TypedDict in an annotation, which cannot hold a link itself."""
+    for name in re.findall(r"\w+Args", annotation):
+        for family in FAMILIES:
+            if family != "core" and name in import_module(f"{_PUBLIC}.{family}").__all__:
+                yield f"See [{name}]({family}.md#{name.lower()})."
 
 
 def _attribute_rows(classes: Sequence[type]) -> Iterator[Sequence[str]]:
