@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(abspath $(VENV))/bin
-export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
+# Not absolute: make cannot name a target whose path has a space.
+BIN := $(VENV)/bin
+export PATH := $(abspath $(BIN)):$(CURDIR)/.tools/bin:$(PATH)
 
 # For example: make test ARGS="tests/argocd -k windows"
 ARGS ?=
@@ -47,13 +48,15 @@ pythonic: $(PYTHONIC)/.installed
 	$(PYTHONIC)/bin/function-pythonic --insecure --address 127.0.0.1:9443
 
 $(PYTHONIC)/.installed: examples/crossplane/function-requirements.txt | $(BIN)/python
-	$(BIN)/python -m venv $(PYTHONIC)
-	$(PYTHONIC)/bin/python -m pip install --quiet --requirement $<
+	@echo "Installing function-pythonic, which the Crossplane example and tests call, into $(PYTHONIC)."
+	@$(BIN)/python -m venv $(PYTHONIC)
+	@$(PYTHONIC)/bin/python -m pip install --quiet --requirement $<
 	@touch $@
 
+# A venv that fails for lack of ensurepip, as on a bare Debian, leaves a python that make would take as done.
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
-	$(PYTHON) -m venv $(VENV)
+	$(PYTHON) -m venv $(VENV) || { rm -f $(BIN)/python*; exit 1; }
 
 # Without bytecode each Pulumi run takes seconds longer. pip would compile on one core only.
 define install

@@ -63,8 +63,9 @@ def main() -> None:
         settings.unlink(missing_ok=True)
     say("Done, and the sandbox is gone. To try things by hand:")
     print("source .venv/bin/activate")
-    print('kubeplatform sandbox start && eval "$(kubeplatform sandbox env)"')
-    print("pulumi stack init dev && pulumi up")
+    print("kubeplatform sandbox start")
+    print('eval "$(kubeplatform sandbox env)" && pulumi stack init sandbox && pulumi up')
+    print("kubeplatform sandbox stop")
 
 
 try:
