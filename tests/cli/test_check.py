@@ -150,6 +150,13 @@ def test_a_pipe_that_gives_nothing_fails_and_an_empty_file_does_not(check, monke
     assert (code, [(each["rule"], each["object"]) for each in findings]) == (1, [("unreadable-file", "-")])
 
 
+def test_a_name_that_cannot_be_encoded_is_escaped(check):
+    code, output = check(
+        "odd.yaml", odd=r'{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "\ud800"}}'
+    )
+    assert (code, r"ConfigMap \ud800" in output) == (1, True)
+
+
 def test_a_reader_that_leaves_early_causes_no_traceback():
     reader, writer = os.pipe()
     os.close(reader)
