@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +27,11 @@ ATTEMPT = "__attempt"
 
 Run = Mapping[str, Any]
 
-_STILL_DECLARED: dict[str, str] = {}
-"""Shared by the providers of one process, since an object can move between their resources."""
+
+@cache
+def _session(connection: Connection, configs: str) -> Session:
+    """One for all the providers of a process, since an object can move between their resources."""
+    return Session(connect(connection), host.say, RuleSets(json.loads(configs)), host.cancelled)
 
 
 class BaseProvider(ResourceProvider):
@@ -38,12 +41,8 @@ class BaseProvider(ResourceProvider):
         host.adapt()
         settings = {known.name: req.config.get(CONFIG_PREFIX + known.name) for known in fields(Connection)}
         self._connection = Connection(**{name: value for name, value in settings.items() if value})
-        self._configs = json.loads(req.config.get(f"{CONFIG_PREFIX}rules") or "[]")
-        self._unchecked: set[str] = set()
         self._runs: dict[str, Run] = {}
-        self.session = Session(
-            connect(self._connection), host.say, RuleSets(self._configs), host.cancelled, _STILL_DECLARED
-        )
+        self.session = _session(self._connection, req.config.get(f"{CONFIG_PREFIX}rules") or "[]")
         """For `check`, `diff`, `create` and `update`, which run with the program's own settings."""
 
     def take_run(self, key: str, news: dict[str, Any]) -> Run:
@@ -75,10 +74,8 @@ class BaseProvider(ResourceProvider):
         try:
             yield
         except NotKnownYet as reason:
-            topic = str(reason).partition(" (")[0]
-            if topic not in self._unchecked and not already_told:
-                self._unchecked.add(topic)
-                host.say(f"Not checked: {reason}")
+            if not already_told:
+                self.session.say_once(f"Not checked: {reason}", topic=str(reason).partition(" (")[0])
 
 
 def claimant_of(run: Run) -> Claimant:

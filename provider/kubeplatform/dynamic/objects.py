@@ -43,6 +43,8 @@ class ObjectProvider(BaseProvider):
         desired = read_inputs(news)
         run = self.take_run(_key(desired), news)
         desired, preview = completed(desired, run), run["preview"]
+        if preview and not _olds:
+            self.session.foreseen.update(supplies(desired.subject))
         # The engine checks a replacement a second time, as if it were new.
         if preview and not _olds and _key(desired) not in self._replaced and _is_known(desired):
             with redacted(redactor_of(desired)), self.where_possible(preview["told"]):

@@ -14,7 +14,7 @@ from kubeplatform.lifecycle.session import Session
 from kubeplatform.lifecycle.writing import refusal
 from kubeplatform.model.changes import ABSENT, Change, field_changes
 from kubeplatform.model.errors import ApiError, Denied, Invalid, KindNotServed, NotFound, PlatformError
-from kubeplatform.model.kind import Subject
+from kubeplatform.model.kind import Subject, object_link
 from kubeplatform.model.redaction import MASK
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import (
@@ -133,6 +133,7 @@ def dry_run(
     except KindNotServed:
         raise
     except NotFound as error:
+        _warn_of_missing_namespace(session, target.ref.namespace)
         raise NotKnownYet("the server's dry run of objects whose namespace does not exist yet") from error
     except ApiError as error:
         if isinstance(error, Denied) and (error.status == 401 or _NO_RIGHTS.search(str(error))):
@@ -146,6 +147,15 @@ def dry_run(
         # Admission may yet be satisfied by another resource of this run.
         session.say_once(redact(f"{target.ref}: as things stand, the server would refuse it: {error}"))
     return ()
+
+
+def _warn_of_missing_namespace(session: Session, namespace: str) -> None:
+    """No error, since another provider's resource or an operator may be about to make it."""
+    if namespace and object_link("", "Namespace", namespace) not in session.foreseen:
+        session.say_once(
+            f'warning: the namespace "{namespace}" does not exist. Unless something in this run creates it, '
+            "its objects will be refused: declare it, or correct the name."
+        )
 
 
 def assuming_unchanged(desired: Desired, record: Record) -> Desired:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from kubeplatform.kube import Client
 from kubeplatform.lifecycle.bodies import Target
 from kubeplatform.lifecycle.records import Desired, Record
-from kubeplatform.model.kind import Kind
+from kubeplatform.model.kind import Kind, Link
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest
 from kubeplatform.rules import RuleSet
@@ -38,11 +38,13 @@ class Session:
     cancelled: threading.Event = field(default_factory=threading.Event)
     still_declared: dict[str, str] = field(default_factory=dict)
     """By UID, the claim of each resource that this run's program keeps. See `keep`."""
+    foreseen: set[Link] = field(default_factory=set)
+    """What the objects that this preview has met so far will supply."""
     _said: set[str] = field(default_factory=set)
 
-    def say_once(self, line: str) -> None:
-        if line not in self._said:
-            self._said.add(line)
+    def say_once(self, line: str, *, topic: str = "") -> None:
+        if (topic := topic or line) not in self._said:
+            self._said.add(topic)
             self.say(line)
 
     def keep(self, record: Record) -> None:

@@ -15,6 +15,7 @@ from kubeplatform.lifecycle.ownership import Claimant, in_stack, require_consent
 from kubeplatform.lifecycle.right_cluster import is_outage
 from kubeplatform.model.changes import field_changes
 from kubeplatform.model.errors import PlatformError
+from kubeplatform.model.kind import object_link
 from kubeplatform.model.redaction import MASK
 from kubeplatform.model.values import Manifest, NotKnownYet, Path, dig, format_path, is_under, replaced
 from kubeplatform.rules import Touch, annotations
@@ -36,6 +37,7 @@ class Forecast:
         self._adopted: set[str] = set()
         self._touches: dict[str, Sequence[Touch]] = {}
         upserts = [step for step in plan.steps if step.action == "upsert"]
+        plan.session.foreseen.update(object_link(s.ref.group, s.ref.kind, s.ref.name) for s in upserts)
         self._changing_schemas = definitions(step.source.manifest for step in upserts).keys()
         try:
             self._survey = Survey(self._session.client, (step.ref for step in upserts), plan.state.records)
