@@ -1,5 +1,7 @@
 """What a preview says, and that it never writes."""
 
+import re
+
 from kubeplatform.model.ref import Ref
 from tests.harness import unique
 from tests.harness.proxy import FaultProxy
@@ -38,6 +40,8 @@ def test_with_no_cluster_it_says_once_what_went_unchecked(stack):
     run = stack.preview(text, env={"KUBECONFIG": "/nonexistent"})
     assert run.changes == dict.fromkeys(["shop", "a", "b", "c"], "create")
     assert run.output.count("Not checked") == 1
+    (warning,) = run.diagnostics("warning")
+    assert warning.count("/nonexistent") == 1
 
 
 def test_a_missing_crd_and_unknown_values_do_not_fail_it(stack, namespace):
@@ -50,13 +54,27 @@ def test_a_missing_crd_and_unknown_values_do_not_fail_it(stack, namespace):
             thing("{group}/v1", "Widget", "second", {{"spec": {{}}}})
             config_map("deep", {{"known": "yes", "later": first.uid}})
             config_map("nameless", name=first.uid)
+            config_map("homeless", meta={{"namespace": "misspelt"}})
+            config_map("early", meta={{"namespace": "coming"}})
+            kp.Object("coming", manifest={{"apiVersion": "v1", "kind": "Namespace"}})
             kp.Object("whole", manifest=first.uid.apply(lambda _: {{}}))
             elsewhere = kp.Provider("elsewhere", kubeconfig=first.uid)
             application("far", "shop", opts=ResourceOptions(provider=elsewhere))
             """,
         )
     )
-    assert set(run.changes) == {"first", "second", "deep", "nameless", "whole", "far"}
+    assert set(run.changes) == {
+        "first",
+        "second",
+        "deep",
+        "nameless",
+        "homeless",
+        "early",
+        "coming",
+        "whole",
+        "far",
+    }
+    assert re.findall(r'warning: the namespace "(\w+)" does not exist', run.output) == ["misspelt"]
     assert 'known: "yes"' in run.text
     assert run.output.count("CRD is not installed yet") == 1
     assert run.output.count("values that are not known until the update runs") == 1

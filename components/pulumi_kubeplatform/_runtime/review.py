@@ -98,15 +98,17 @@ class Reviewer:
             )
 
     def say_what_was_skipped(self) -> None:
-        if self._skipped and pulumi.runtime.is_dry_run():
-            pulumi.log.info(f"Not checked: {'; '.join(self._skipped)}.")
+        # An `up` that changes no object succeeds with no cluster, so it must say that too.
+        if self._skipped and (pulumi.runtime.is_dry_run() or self.missed_the_cluster):
+            say = pulumi.log.warn if self.missed_the_cluster else pulumi.log.info
+            say(f"Not checked: {'; '.join(self._skipped)}.")
         self._said.update(self._skipped)
         self._skipped.clear()
 
     def verdict(self) -> pulumi.RunError:
         self.say_what_was_skipped()
         count = "1 error" if self.errors == 1 else f"{self.errors} errors"
-        return pulumi.RunError(f"the checks found {count}, so no resource that waits for them goes ahead")
+        return pulumi.RunError(f"the checks found {count}; correct what they name, and run again")
 
     def _is_new(self, message: str) -> bool:
         new = message not in self._said

@@ -86,8 +86,10 @@ class Inventory:
                 return self.cluster.list(api_version, kind, namespace, labels=labels)
             except KindNotServed:
                 return ()
+            except Unreachable as error:
+                self.unreachable = True
+                raise NotKnownYet(f"anything that needs the live cluster ({error})") from error
             except PlatformError as error:
-                self.unreachable |= isinstance(error, Unreachable)
                 raise NotKnownYet(f"live {kind} objects ({error})") from error
 
         key = (api_version, kind, namespace, *sorted((labels or {}).items()))
