@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Hashable, Sequence
+from functools import partial
+from inspect import isawaitable
 from typing import TYPE_CHECKING, Any
 
 import pulumi
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 _PACKAGE = "pulumi-python"
 _KUBECONFIG_SETTINGS = ("kubeconfig", "context", "cluster", "namespace")
+_PICKS_THE_CLUSTER = ("kubeconfig", "context", "cluster", "platform_url", "eks_cluster")
 
 
 class Provider(pulumi.ProviderResource):
@@ -70,7 +73,11 @@ class Provider(pulumi.ProviderResource):
             "ca_data": ca_data,
             "insecure": insecure or None,
         }
-        given = {name: value for name, value in given.items() if value is not None}
+        given = {
+            name: _not_empty(resource_name, name, value) if name in _PICKS_THE_CLUSTER else value
+            for name, value in given.items()
+            if value is not None
+        }
         if kubernetes is not None:
             given = {**{name: _followed(kubernetes, name) for name in _KUBECONFIG_SETTINGS}, **given}
         elif given.keys().isdisjoint({"kubeconfig", "platform_url", "eks_cluster"}):
@@ -181,6 +188,18 @@ def _followed(kubernetes: Any, name: str) -> pulumi.Output[Any]:
         return UNKNOWN if isinstance(value, Unknown) else value, await setting.is_secret()
 
     return output_of(kubernetes, read())
+
+
+def _not_empty(provider: str, name: str, value: Any) -> Any:
+    """An unset variable, or a stack output that is missing, must not lead to this machine's own cluster."""
+    if isinstance(value, pulumi.Output) or isawaitable(value):
+        return pulumi.Output.from_input(value).apply(partial(_not_empty, provider, name))
+    if not value:
+        raise pulumi.RunError(
+            f'Provider "{provider}": {name} is empty, which would lead to the default cluster. '
+            "Give it a value, or leave it out if that is meant."
+        )
+    return value
 
 
 def _protected(name: str, value: pulumi.Output[Any]) -> pulumi.Output[Any]:

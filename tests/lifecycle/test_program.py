@@ -87,7 +87,11 @@ def test_a_value_that_arrives_late_is_checked_before_its_resource_is_registered(
     ("text", "message"),
     [
         ('config_map("a", opts=ResourceOptions(import_="x"))', "Use adopt=True"),
-        ('config_map("a", spec={})', "there is no keyword spec"),
+        ('config_map("a", spec={})', "there is no keyword spec; there are manifest, wait, adopt,"),
+        ('config_map("a", adopts=True)', 'there is no keyword adopts; did you mean "adopt"?'),
+        ('kp.argocd.Cluster("a", server="x", sever="y")', 'did you mean "server"?'),
+        ('kp.Provider("p", kubeconfig="")', 'Provider "p": kubeconfig is empty'),
+        ('kp.Provider("p", context=foreign("f").needs)', 'Provider "p": context is empty'),
         ('config_map("a", wait="no")', "wait must be True or False"),
         ('config_map("a", name=pulumi.Output.secret("b"))', "metadata.name is a secret"),
         ('config_map("a", waive=["unknown-feild"])', 'did you mean "unknown-field"?'),

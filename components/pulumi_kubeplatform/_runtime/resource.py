@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from difflib import get_close_matches
 from functools import cache, partial
+from inspect import signature
 from typing import Any, TypedDict
 
 import pulumi
@@ -82,6 +84,8 @@ class PlatformResource(pulumi.CustomResource):
             raise pulumi.RunError(
                 f"{self._label}: Pulumi cannot import a dynamic resource. Use adopt=True instead."
             )
+        if common.keys() - Common.__optional_keys__:
+            refuse_stray_keywords(self._label, common, _keywords_of(type(self)))
         try:
             self._settings = _settings(common, opts.custom_timeouts)
         except PlatformError as error:
@@ -198,11 +202,21 @@ def _pickled(implementation: Callable[[], ResourceProvider]) -> str:
     return str(serialize_provider(implementation()))
 
 
+def refuse_stray_keywords(label: str, given: Iterable[str], own: Iterable[str]) -> None:
+    """`own` are the resource's keywords besides the common ones."""
+    known = [*own, *Common.__annotations__]
+    if stray := min(set(given).difference(known), default=None):
+        close = get_close_matches(stray.lower(), known, n=1, cutoff=0.7)
+        advice = f'did you mean "{close[0]}"?' if close else f"there are {', '.join(known)}."
+        raise pulumi.RunError(f"{label}: there is no keyword {stray}; {advice}")
+
+
+def _keywords_of(resource_type: type) -> list[str]:
+    parameters = signature(resource_type).parameters.values()
+    return [parameter.name for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
+
+
 def _settings(common: Common, timeouts: pulumi.CustomTimeouts | None) -> Settings:
-    if stray := common.keys() - Common.__optional_keys__:
-        raise PlatformError(
-            f"there is no keyword {min(stray)}. Fields of the object go inside metadata= or spec=."
-        )
     for name in ("wait", "adopt", "remove_added"):
         if not isinstance(common.get(name), bool | None):
             raise PlatformError(f"{name} must be True or False, and cannot be an Output.")

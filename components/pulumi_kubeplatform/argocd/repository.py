@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal, Required, TypedDict, Unpack
 
 import pulumi
 
 from kubeplatform.families.argocd.kinds import REPO_CREDS, REPOSITORY
 from pulumi_kubeplatform._runtime import Common
+from pulumi_kubeplatform._runtime.resource import refuse_stray_keywords
 from pulumi_kubeplatform.argocd._secret import LabelledSecret
 
 if TYPE_CHECKING:
@@ -100,10 +100,6 @@ class RepoCreds(LabelledSecret, kind=REPO_CREDS):
 
 def _split(label: str, keywords: Mapping[str, Any], arguments: type) -> tuple[dict[str, Any], Any]:
     """The keys of the Secret, and the keywords that every resource takes."""
-    known = [*arguments.__annotations__, *Common.__annotations__]
-    if stray := keywords.keys() - known:
-        close = get_close_matches(min(stray).lower(), known, n=1, cutoff=0.7)
-        advice = f"did you mean {close[0]}?" if close else "remove it."
-        raise pulumi.RunError(f"{label}: there is no keyword {min(stray)}; {advice}")
+    refuse_stray_keywords(label, keywords, ["metadata", *arguments.__annotations__])
     own = {key: value for key, value in keywords.items() if key in arguments.__annotations__}
     return own, {key: value for key, value in keywords.items() if key not in own}
