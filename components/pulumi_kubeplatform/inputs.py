@@ -97,6 +97,8 @@ class ObjectMetaArgs(TypedDict, total=False):
     annotations: Input[Mapping[str, Input[str]] | None]
     finalizers: Input[Sequence[Input[str]] | None]
     owner_references: Input[Sequence[Input[OwnerReferenceInput]] | None]
+    creation_timestamp: Input[str | None]
+    """Has no effect. Go programs write it as null in every template that they export."""
 
 
 ObjectMetaInput: TypeAlias = "ObjectMetaArgs | k8s.meta.v1.ObjectMetaArgs"

@@ -1,6 +1,7 @@
 """The checks that every kind gets, and how findings are reported."""
 
 import base64
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import pytest
@@ -159,3 +160,11 @@ def test_a_field_in_both_spellings_is_refused():
 )
 def test_redaction(secret, text, expected):
     assert Redactor([secret])(text) == expected
+
+
+def test_a_missing_name_is_one_finding_and_no_fault_in_a_kinds_check():
+    def shout(subject, _inventory):
+        yield UNKNOWN_FIELD.at((), subject.manifest["metadata"]["name"].upper())
+
+    nameless = replace(gadget({}, {"namespace": "shop"}), kind=replace(KIND, checks=[shout]))
+    assert found(nameless) == [("required-field", "metadata.name")]

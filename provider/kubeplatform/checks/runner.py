@@ -13,7 +13,7 @@ from kubeplatform.model.findings import Finding, Note, Problem, Rule
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject
 from kubeplatform.model.ref import Ref, describe
-from kubeplatform.model.values import NotKnownYet, format_path, has_unknown
+from kubeplatform.model.values import UNKNOWN, NotKnownYet, dig, format_path, has_unknown, with_metadata
 
 DUPLICATE_OBJECT = Rule("duplicate-object", "error", "One object is declared twice.")
 
@@ -73,6 +73,8 @@ def _fitted(subject: Subject) -> tuple[Subject, list[Problem]]:
     manifest, kind = authored(subject.manifest), subject.kind
     usable, problems = fit(Envelope, {key: manifest[key] for key in ENVELOPE if key in manifest})
     problems.extend(check_metadata(usable, kind))
+    if dig(usable, "metadata", "name") is None:
+        usable = with_metadata(usable, name=UNKNOWN)
     body = content(manifest)
     if kind and kind.model:
         body, more = fit(kind.model, body)

@@ -28,6 +28,8 @@ class ObjectMeta(Model):
     annotations: dict[str, str] | None = None
     finalizers: list[str] | None = None
     owner_references: list[OwnerReference] | None = None
+    creation_timestamp: str | None = None
+    """Has no effect. Go programs write it as null in every template that they export."""
 
 
 class LabelSelectorRequirement(Model):
