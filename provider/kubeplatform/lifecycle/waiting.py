@@ -86,7 +86,9 @@ def await_gone(
     def judge(live: Manifest | None, elapsed: float) -> Readiness:
         if live is None or live["metadata"]["uid"] != last["metadata"]["uid"]:
             return leftovers(elapsed)
-        return Readiness.waiting(_what_holds(live))
+        in_foreground = "foregroundDeletion" in (live["metadata"].get("finalizers") or ())
+        owned = leftovers(elapsed).message if in_foreground else ""
+        return Readiness.waiting("; ".join(filter(None, (_what_holds(live), owned))))
 
     answer = _until_final(session, ref, session.client.get(ref), judge, timeout, str)
     if answer.state != "ready":
