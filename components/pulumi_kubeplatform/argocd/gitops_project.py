@@ -11,6 +11,7 @@ import pulumi
 
 from kubeplatform.families.argocd import names
 from kubeplatform.families.argocd.syntax.globs import is_literal
+from pulumi_kubeplatform._component import Component
 from pulumi_kubeplatform._runtime import Common
 from pulumi_kubeplatform.argocd.application import Application, AppProject
 from pulumi_kubeplatform.argocd.repository import Repository, RepositoryArgs
@@ -57,7 +58,7 @@ class GitOpsApplicationArgs(TypedDict, total=False):
     sync: bool
 
 
-class GitOpsProject(pulumi.ComponentResource):
+class GitOpsProject(Component):
     """An AppProject that permits only its own repositories and destinations, and its Applications.
 
     A repository given as a mapping is also registered, for this project alone. The destination
@@ -91,14 +92,10 @@ class GitOpsProject(pulumi.ComponentResource):
         cascade: bool | Literal["background"] = False,
         **common: Unpack[Common],
     ) -> None:
-        super().__init__("kubeplatform:argocd:GitOpsProject", resource_name, None, opts)
-        name, given = name or resource_name, opts or pulumi.ResourceOptions()
-        # Pulumi passes neither of these down by itself.
-        child = pulumi.ResourceOptions(
-            parent=self, custom_timeouts=given.custom_timeouts, retain_on_delete=given.retain_on_delete
-        )
+        super().__init__("kubeplatform:argocd:GitOpsProject", resource_name, opts)
+        name = name or resource_name
         if fault := _shape_fault(name, repositories, destinations, cluster_resources, applications):
-            raise pulumi.RunError(f"GitOpsProject {resource_name}: {fault}")
+            self._refuse(fault)
         if destinations is None:
             destinations = [{"server": names.IN_CLUSTER_SERVER, "namespace": name}]
         addresses = [it.get("url") if isinstance(it, Mapping) else it for it in repositories]
@@ -113,7 +110,7 @@ class GitOpsProject(pulumi.ComponentResource):
             "sync_windows": sync_windows,
         }
         self.project = AppProject(
-            resource_name, child, metadata={"name": name, "namespace": namespace}, spec=spec, **common
+            resource_name, self._child(), metadata={"name": name, "namespace": namespace}, spec=spec, **common
         )
         self.name = self.project.name
 
@@ -124,7 +121,7 @@ class GitOpsProject(pulumi.ComponentResource):
             self.repositories.append(
                 Repository(
                     f"{resource_name}-{suffix}",
-                    child,
+                    self._child(),
                     metadata={"name": f"{name}-{suffix}", "namespace": namespace},
                     project=name,
                     **arguments,
@@ -137,12 +134,10 @@ class GitOpsProject(pulumi.ComponentResource):
                 "project": name,
                 **_application_spec(application, addresses, destinations, create_namespaces),
             }
-            _refuse_patterns(f"GitOpsProject {resource_name}: applications[{key!r}]", spec)
+            _refuse_patterns(f"{self._label}: applications[{key!r}]", spec)
             self.applications[key] = Application(
                 f"{resource_name}-{key}",
-                pulumi.ResourceOptions.merge(
-                    child, pulumi.ResourceOptions(depends_on=[self.project, *self.repositories])
-                ),
+                self._child(self.project, *self.repositories),
                 metadata={"name": f"{name}-{key}", "namespace": namespace},
                 spec=spec,
                 sync=application.get("sync", False),

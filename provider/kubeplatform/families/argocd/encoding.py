@@ -5,10 +5,6 @@ from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 
-from kubeplatform.families.argocd.stored import secret_key
-
-__all__ = ["cluster_config_text", "secret_key", "secret_text"]
-
 
 def secret_text(value: Any) -> Any:
     """A value of the wrong type is returned as it is, for the checks to report."""
