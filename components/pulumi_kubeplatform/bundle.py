@@ -41,7 +41,7 @@ class Bundle(PlatformResource):
         resource_name: str,
         opts: pulumi.ResourceOptions | None = None,
         *,
-        files: _File | Sequence[_File] = (),
+        files: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
         objects: pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] = (),
         namespace: pulumi.Input[str] | None = None,
         scope_labels: bool = True,
@@ -123,7 +123,7 @@ class Bundle(PlatformResource):
             self._program.reviewer.warn(warning)
         self._as_declared = {}
         subjects = [self._subject(*one, rules) for one in found]
-        return [subject for subject in subjects if not _is_a_mention(subject.manifest)]
+        return [subject for subject in subjects if not annotations.is_a_mention(subject.manifest)]
 
     def _given(self, objects: Any, secrets: list[Path]) -> Iterator[tuple[Manifest, str, list[Path]]]:
         """Each object, where it was given, and the paths of its Pulumi secrets."""
@@ -209,15 +209,6 @@ class Bundle(PlatformResource):
                 for subject in declaration.subjects():
                     with suppress(*_MALFORMED):
                         yield Ref.of(subject.manifest).key
-
-
-def _is_a_mention(manifest: Manifest) -> bool:
-    """An object that is never written needs only its name, and another resource may well declare it."""
-    with suppress(*_MALFORMED):
-        ref = Ref.of(manifest)
-        named = all(isinstance(part, str) and part for part in (ref.api_version, ref.kind, ref.name))
-        return named and isinstance(ref.namespace, str) and annotations.is_never_written(manifest)
-    return False
 
 
 def _decoded(text: str | None) -> list[str]:

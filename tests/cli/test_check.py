@@ -134,6 +134,14 @@ def test_a_kind_whose_fields_we_do_not_know_is_named(check, text, name):
     assert f"Not checked: fields outside the metadata of {name}\n" in check.stderr
 
 
+def test_an_object_that_a_bundle_only_awaits_needs_only_a_name(check):
+    awaited = (
+        "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a, annotations: {%s: ''}}"
+    )
+    assert check(".", "--json", other=awaited % "kapp.k14s.io/exists") == (0, [])
+    assert check(".", other=awaited % "note")[0] == 1
+
+
 def test_each_file_that_is_no_manifest_gets_one_finding_of_its_own(check):
     kustomization = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []"
     code, output = check(".", Chart="apiVersion: v2\nname: a", kustomization=kustomization, values="a: 1")

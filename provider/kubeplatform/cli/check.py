@@ -18,6 +18,7 @@ from kubeplatform.model.findings import Finding, Rule, defined_rules
 from kubeplatform.model.kind import Subject
 from kubeplatform.model.ref import describe
 from kubeplatform.rules import RuleSet
+from kubeplatform.rules.annotations import is_a_mention
 from kubeplatform.rules.reader import did_you_mean
 from kubeplatform.rules.sources import is_config
 
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
             of_files += (finding for finding in _check_config(document) if finding.rule not in waive)
         elif reason := document.why_no_object:
             of_files.append(_about_file(REQUIRED_FIELD, document.origin, f"{document.origin}: {reason}"))
-        else:
+        elif not is_a_mention(manifest):
             subjects.append(Subject(manifest, kind_of(manifest), waive=waive, origin=document.origin))
     report = run_checks(subjects)
     findings = [*of_files, *report.findings]

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import NoReturn
 
 from kubeplatform.model.duration import parse_duration
 from kubeplatform.model.errors import PlatformError
-from kubeplatform.model.ref import describe
-from kubeplatform.model.values import UNKNOWN, Manifest
+from kubeplatform.model.ref import Ref, describe
+from kubeplatform.model.values import UNKNOWN, Manifest, NotKnownYet
 from kubeplatform.rules.language import PREFIX
 from kubeplatform.rules.matchers import annotations_of
 from kubeplatform.rules.paths import EACH, find
@@ -69,8 +70,17 @@ def family(manifest: Manifest, key: str) -> Mapping[str, str]:
     return {k: v for k, v in annotations_of(manifest).items() if k == key or k.startswith(key + ".")}
 
 
-def is_never_written(manifest: Manifest) -> bool:
-    return not annotations_of(manifest).keys().isdisjoint((EXISTS, NOOP))
+def is_a_mention(manifest: Manifest) -> bool:
+    """An object that is never written needs only its name, and another resource may well declare it.
+
+    One that is malformed or partly unknown is no mention, so that the checks get to see it.
+    """
+    with suppress(NotKnownYet, TypeError, AttributeError, KeyError):
+        ref = Ref.of(manifest)
+        named = all(isinstance(part, str) and part for part in (ref.api_version, ref.kind, ref.name))
+        never_written = not annotations_of(manifest).keys().isdisjoint((EXISTS, NOOP))
+        return named and isinstance(ref.namespace, str) and never_written
+    return False
 
 
 def review(manifest: Manifest) -> Iterator[str]:
