@@ -117,7 +117,9 @@ def _exports(module_name: str, models: Sequence[type[Model]] = ()) -> Iterator[s
             own = [cls for cls in lineage if not cls.__module__.startswith(_RUNTIME)]
             yield from (f"## {name}", inspect.cleandoc(member.__doc__ or ""))
             yield _table(["Argument", "Type", ""], _argument_rows(lineage, models))
-            yield _table(["Output", "Type", ""], [*_attribute_rows(own), *_status_rows(member)])
+            # A Provider has no outputs. Its properties serve the resources that it is given to.
+            if all(cls.__name__ != "ProviderResource" for cls in member.__mro__):
+                yield _table(["Output", "Type", ""], [*_attribute_rows(own), *_status_rows(member)])
 
 
 def _methods(cls: type) -> dict[str, ast.FunctionDef]:
