@@ -12,6 +12,7 @@ from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.findings import Finding, Note, Problem, Rule
 from kubeplatform.model.inventory import Inventory
 from kubeplatform.model.kind import Subject
+from kubeplatform.model.redaction import may_be_data
 from kubeplatform.model.ref import Ref, describe
 from kubeplatform.model.values import UNKNOWN, NotKnownYet, dig, format_path, has_unknown, with_metadata
 
@@ -135,7 +136,8 @@ def _report(
         if isinstance(outcome, Note):
             report.notes.append((name, redact(outcome.text)))
         elif outcome.rule.name not in subject.waive:
-            rule, path = outcome.rule, format_path(outcome.path)
+            parts = (redact(str(part)) if may_be_data(part) else part for part in outcome.path)
+            rule, path = outcome.rule, format_path(tuple(parts))
             report.findings.append(Finding(rule.name, rule.severity, name, path, redact(outcome.message)))
     report.findings = list(dict.fromkeys(report.findings))
     return report

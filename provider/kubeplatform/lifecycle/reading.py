@@ -90,9 +90,8 @@ def refresh(session: Session, record: Record, live: Manifest | None) -> Record |
 def report_added(session: Session, record: Record) -> None:
     if record.added:
         fate = "The next update removes that" if record.desired.remove_added else _KEPT
-        session.say_once(
-            f"{record.ref} has fields that the program does not declare: {'; '.join(record.added)}. {fate}."
-        )
+        added = redactor_of(record)("; ".join(record.added))
+        session.say_once(f"{record.ref} has fields that the program does not declare: {added}. {fate}.")
 
 
 _KEPT = "An update leaves that in place: declare it, set remove_added=True, or allow it with a rebase rule"

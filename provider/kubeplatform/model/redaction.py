@@ -42,8 +42,14 @@ class Redactor:
         return re.sub("|".join(patterns), MASK, text, flags=re.IGNORECASE)
 
 
+def may_be_data(key: str | int) -> bool:
+    """Whether a key of a secret map is to be hidden too. Hiding a field's name would shred messages."""
+    return isinstance(key, str) and len(key) >= _SHORTEST_PART and not key.isalpha()
+
+
 def _texts(secret: Any) -> Iterator[str]:
-    for _, value in leaves(secret):
+    for path, value in leaves(secret):
+        yield from (str(key) for key in path if may_be_data(key))
         if value is UNKNOWN or value is None or isinstance(value, bool):
             continue
         texts = [str(value)]
