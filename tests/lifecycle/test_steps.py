@@ -5,14 +5,16 @@ from dataclasses import replace
 import pytest
 
 from kubeplatform.lifecycle.ownership import Claimant
-from kubeplatform.lifecycle.planning import verify_cluster
+from kubeplatform.lifecycle.planning import foresee, verify_cluster
 from kubeplatform.lifecycle.records import Desired, from_stored
 from kubeplatform.lifecycle.session import Session
 from kubeplatform.lifecycle.writing import deploy, write
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.model.kind import Kind
+from kubeplatform.model.ref import Ref
+from tests.harness import unique
 from tests.harness.proxy import FaultProxy
-from tests.lifecycle.programs import argo, config_map, plant, uid
+from tests.lifecycle.programs import argo, config_map, crd, deployment, plant, uid
 
 US = Claimant(stack="organization/test/steps", instance="one")
 
@@ -65,6 +67,52 @@ def test_a_key_dropped_from_string_data_leaves_the_secret(session, cluster, name
     record = deploy(session, declared(ref, stringData={"a": "1", "b": "2"}), US)
     deploy(session, declared(ref, stringData={"a": "1"}), US, record)
     assert list(cluster.get(ref)["data"]) == ["a"]
+
+
+def test_what_an_adopted_object_no_longer_declares_is_removed(session, cluster, namespace):
+    def spec(*names):
+        container = {"name": "main", "image": "web:1", "env": [{"name": n, "value": "1"} for n in names]}
+        pod = {"containers": [container], **({"nodeSelector": {"disk": "ssd"}} if "B" in names else {})}
+        labels = {"app": "web"}
+        return {
+            "selector": {"matchLabels": labels},
+            "template": {"metadata": {"labels": labels}, "spec": pod},
+        }
+
+    ref = deployment(namespace, "adopted")
+    cluster.create(declared(ref, spec={**spec("A", "B"), "replicas": 3}).manifest, manager="kubectl")
+    record = deploy(session, declared(ref, spec=spec("A", "B")), replace(US, adopt=True), wait=False)
+    assert not record.pending
+    deploy(session, declared(ref, spec=spec("A")), US, record, wait=False)
+    live = cluster.get(ref)["spec"]
+    assert [each["name"] for each in live["template"]["spec"]["containers"][0]["env"]] == ["A"]
+    assert ("nodeSelector" in live["template"]["spec"], live["replicas"]) == (False, 3)
+
+
+def test_adoption_leaves_no_empty_map_behind(session, cluster, namespace):
+    """To Argo CD, `automated: {}` still means "sync"."""
+    ref = argo("Application", namespace, "adopted")
+    manual = {"project": "p", "destination": {"namespace": "a"}}
+    automated = declared(ref, spec={**manual, "syncPolicy": {"automated": {"prune": True}}})
+    cluster.create(automated.manifest, manager="kubectl")
+    record = deploy(session, automated, replace(US, adopt=True), wait=False)
+    deploy(session, declared(ref, spec=manual), US, record, wait=False)
+    assert cluster.get(ref)["spec"] == manual
+
+
+def test_a_typo_is_not_taken_for_an_immutable_field(session, cluster, namespace):
+    fixed = [{"rule": "self == oldSelf", "message": "region is immutable"}]
+    fields = {
+        "tags": {"type": "string", "enum": ["MUTABLE", "IMMUTABLE"]},
+        "region": {"type": "string", "x-kubernetes-validations": fixed},
+    }
+    group = f"{unique()}.example.com"
+    cluster.apply(crd(group, {"type": "object", "properties": fields}))
+    ref = Ref(f"{group}/v1", "Widget", "registry", namespace)
+    record = deploy(session, declared(ref, spec={"tags": "MUTABLE", "region": "a"}), US)
+    assert foresee(session, declared(ref, spec={"region": "b"}), US, record) == ["spec.region"]
+    with pytest.raises(PlatformError, match="Unsupported value"):
+        foresee(session, declared(ref, spec={"tags": "mutable", "region": "a"}), US, record)
 
 
 def test_the_objects_own_uid_outweighs_the_clusters_marks(session, namespace):

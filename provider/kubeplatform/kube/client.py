@@ -106,16 +106,16 @@ class Client:
         return self._call(Ref(api_version, kind, "", namespace), read, all_namespaces=True)
 
     def apply(self, body: Manifest, *, manager: str = FIELD_MANAGER, dry_run: bool = False) -> Manifest:
-        query = {**_write_query(manager), "force": "true", "dryRun": "All" if dry_run else ""}
+        query = {**_write_query(manager, dry_run), "force": "true"}
         return self._patch(Ref.of(body), "", query, body, "application/apply-patch+yaml", repeatable=True)
 
-    def create(self, body: Manifest, *, manager: str = FIELD_MANAGER) -> Manifest:
+    def create(self, body: Manifest, *, manager: str = FIELD_MANAGER, dry_run: bool = False) -> Manifest:
         metadata = body.get("metadata") or {}
         ref = Ref(body["apiVersion"], body["kind"], metadata.get("name", ""), metadata.get("namespace") or "")
 
         def post(collection: str) -> Manifest:
             repeatable = bool(ref.name) or not metadata.get("generateName")
-            request = Request("POST", collection, _write_query(manager), body, repeatable=repeatable)
+            request = Request("POST", collection, _write_query(manager, dry_run), body, repeatable=repeatable)
             try:
                 return self._object(request)
             except Conflict:
@@ -265,8 +265,8 @@ class Client:
             return None
 
 
-def _write_query(manager: str) -> dict[str, str]:
-    return {"fieldManager": manager, "fieldValidation": "Strict"}
+def _write_query(manager: str, dry_run: bool) -> dict[str, str]:
+    return {"fieldManager": manager, "fieldValidation": "Strict", "dryRun": "All" if dry_run else ""}
 
 
 def _made_from(live: Manifest, metadata: Manifest, manager: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from kubeplatform.model.cluster import FIELD_MANAGER
 from kubeplatform.model.values import Manifest, dig
 
 
@@ -51,6 +52,33 @@ class Owners:
         named = tuple((manager, node[key]) for manager, node in self.nodes if key in node)
         whole = tuple((manager, node) for manager, node in self.nodes if not node)
         return Owners(named) if named or not whole else Owners(whole, atomic=True)
+
+
+def with_sole_ownership(entries: list[Manifest]) -> list[Manifest]:
+    """`managedFields` in which no other manager shares a field that our apply holds."""
+    ours = next(
+        (e for e in entries if (e.get("manager"), e.get("operation")) == (FIELD_MANAGER, "Apply")), {}
+    )
+    result = []
+    for entry in entries:
+        if entry is ours or entry.get("subresource") or not entry.get("fieldsV1"):
+            result.append(entry)
+        elif rest := _without(entry["fieldsV1"], ours.get("fieldsV1") or {}):
+            result.append({**entry, "fieldsV1": rest})
+    return result
+
+
+def _without(theirs: Manifest, ours: Manifest) -> Manifest:
+    """Their hold on a map itself, the key ".", goes too: it would leave an empty map behind."""
+    rest = {}
+    for key, inside in theirs.items():
+        if key == ".":
+            continue
+        if key not in ours:
+            rest[key] = inside
+        elif left := _without(inside, ours[key]):
+            rest[key] = left
+    return rest
 
 
 def _has(item: Any, key: Mapping[str, Any]) -> bool:

@@ -33,6 +33,8 @@ class Claimant:
     gives their Providers different IDs. Empty in the preview of a new stack."""
     adopt: bool = False
     take_from: str = ""
+    deletes_first: bool = False
+    """Whether the program has Pulumi delete the old object before any replacement."""
 
     @property
     def label(self) -> str:

@@ -138,7 +138,7 @@ def dry_run(
     except ApiError as error:
         if isinstance(error, Denied) and (error.status == 401 or _NO_RIGHTS.search(str(error))):
             raise NotKnownYet("the server's dry run, which needs the right to patch") from error
-        if record and error.causes and all(_IMMUTABLE.search(cause.message) for cause in error.causes):
+        if record and _is_about_immutability(session, target, error):
             return [cause.field for cause in error.causes]
         if before_delete and not error.causes and _IMMUTABLE.search(str(error)):
             return ()
@@ -147,6 +147,17 @@ def dry_run(
         # Admission may yet be satisfied by another resource of this run.
         session.say_once(redact(f"{target.ref}: as things stand, the server would refuse it: {error}"))
     return ()
+
+
+def _is_about_immutability(session: Session, target: Target, error: ApiError) -> bool:
+    """The word may be in a mere typo's refusal, as one of a field's choices. A new object gets that too."""
+    if not (error.causes and all(_IMMUTABLE.search(cause.message) for cause in error.causes)):
+        return False
+    try:
+        session.client.create(target.rebased(None).body, dry_run=True)
+    except ApiError as as_new:
+        return not any(_IMMUTABLE.search(cause.message) for cause in as_new.causes)
+    return True
 
 
 def _warn_of_missing_namespace(session: Session, namespace: str) -> None:
@@ -187,9 +198,12 @@ def verify_cluster(session: Session, record: Record) -> None:
 
 def foresee_takeover(session: Session, target: Target, live: Manifest, claimant: Claimant) -> None:
     if in_stack(live, claimant):
-        session.say_once(
-            f"{target.ref} is this stack's already. It will be kept, and passed to this resource."
-        )
+        line = f"{target.ref} is this stack's already. It will be kept, and passed to this resource."
+        # A provider cannot tell `--replace` from a rename.
+        if claimant.deletes_first:
+            warning = target.desired.kind.replacement_warning if target.desired.kind else ""
+            line += f" But if Pulumi shows a replacement, it is deleted first. {warning}"
+        session.say_once(line.strip())
         return
     require_consent(live, claimant)
     changes = [f"    {change}" for change in adoption_changes(target, live)]

@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from kubeplatform.families import honours_dry_run
 from kubeplatform.kube import on_warning
 from kubeplatform.lifecycle.bodies import Target
 from kubeplatform.lifecycle.drift import Edit
+from kubeplatform.lifecycle.field_owners import with_sole_ownership
 from kubeplatform.lifecycle.ownership import Claimant, in_stack, is_held, marked, new_claim, require_consent
 from kubeplatform.lifecycle.records import DEFAULT_TIMEOUT, Desired, Record, redactor_of
 from kubeplatform.lifecycle.right_cluster import require_same_cluster
@@ -157,11 +159,13 @@ def _attempt(
         cluster=marks,
         memo=same_object.memo if same_object else {},
         secret_outputs=same_object.secret_outputs if same_object else {},
-        touches=[str(touch) for touch in rebased.touches if touch.rule != "defaults"],
+        touches=[redactor_of(desired)(str(touch)) for touch in rebased.touches if touch.rule != "defaults"],
     )
     seen = Observation(reply, target.manifest, client, desired.options, before, memo=written.memo)
     needs_wait |= _generation(before) != _generation(reply) and content(before or {}) != content(reply)
-    for step in _follow_ups(target, filled, needs_wait):
+    # An adoption that was left unfinished is finished by the next write.
+    adopting = before is not None and (not same_object or bool(same_object.pending))
+    for step in [*([_take_the_fields] if adopting else []), *_follow_ups(target, filled, needs_wait)]:
         try:
             written = step(written, replace(seen, memo=written.memo))
         except Exception as error:
@@ -215,6 +219,23 @@ def _removal(added: Sequence[Edit], live: Manifest) -> list[Manifest]:
     removals = [{"op": "remove", "path": pointer(edit)} for edit in sorted(added, key=lambda e: e.path)[::-1]]
     version = live["metadata"]["resourceVersion"]
     return [{"op": "replace", "path": "/metadata/resourceVersion", "value": version}, *removals]
+
+
+def _take_the_fields(record: Record, seen: Observation) -> Record:
+    """An apply only shares a field whose value it leaves alone, and can then never remove it."""
+    live: Manifest | None = seen.live
+    for _ in range(_ATTEMPTS):
+        if live is None or live["metadata"]["uid"] != record.uid:
+            return record
+        entries, version = live["metadata"].get("managedFields") or [], live["metadata"]["resourceVersion"]
+        with suppress(Conflict):
+            if (sole := with_sole_ownership(entries)) != entries:
+                seen.cluster.patch(
+                    record.ref, {"metadata": {"managedFields": sole, "resourceVersion": version}}
+                )
+            return record
+        live = seen.cluster.get(record.ref)
+    raise PlatformError("it changes too often for its fields to be taken from their other managers")
 
 
 def _follow_ups(
