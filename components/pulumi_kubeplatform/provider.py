@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from inspect import isawaitable
 from typing import TYPE_CHECKING, Any
@@ -104,8 +105,13 @@ class Provider(pulumi.ProviderResource):
 
     @property
     def cluster_key(self) -> Hashable:
-        """Equal for Providers that are sure to lead to one cluster."""
+        """Equal for Providers that are sure to put an object in the same place."""
         return self.connection or self
+
+    @property
+    def order_key(self) -> Hashable:
+        """Equal for Providers that are sure to lead to one cluster."""
+        return replace(self.connection, namespace=None) if self.connection else self
 
     def client(self) -> Client:
         """For the checks, which only read."""

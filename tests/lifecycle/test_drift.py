@@ -13,6 +13,9 @@ PROGRAM = """
     project("strict", remove_added=True)
     deployment("web")
     deployment("scaled")
+    project("tolerant", opts=ResourceOptions(ignore_changes=["spec.source_repos"]))
+    for name, path in (("one-ignored", "data.a"), ("all-ignored", "*")):
+        config_map(name, opts=ResourceOptions(ignore_changes=[path]))
     for name in ("deleted", "labelled"):
         config_map(name, meta={"labels": {"tier": "web"}})
 """
@@ -28,6 +31,9 @@ def drifted(new_stack, sandbox, module_namespace):
         cluster.patch(ref, patch, manager="kubectl-edit")
 
     edit(argo("AppProject", namespace, "edited"), {"spec": {"sourceRepos": ["*"]}})
+    edit(argo("AppProject", namespace, "tolerant"), {"spec": {"sourceRepos": ["*"]}})
+    for name in ("one-ignored", "all-ignored"):
+        edit(config_map(namespace, name), {"data": {"a": "theirs"}})
     edit(argo("AppProject", namespace, "widened"), EVERYTHING)
     edit(argo("AppProject", namespace, "strict"), EVERYTHING)
     container = "/spec/template/spec/containers"
@@ -94,6 +100,7 @@ def test_up_repairs_the_declared_fields_and_leaves_the_rest(drifted, cluster):
     assert {each["name"]: each["image"] for each in containers} == {"main": "web:1", "proxy": "proxy:1"}
     assert cluster.get(config_map(namespace, "labelled"))["metadata"]["labels"]["tier"] == "web"
     assert cluster.get(config_map(namespace, "deleted"))["data"] == {"a": "1"}
+    assert cluster.get(config_map(namespace, "one-ignored"))["data"] == {"a": "theirs"}
 
 
 def test_an_object_made_again_elsewhere_is_noticed(stack, cluster, namespace):

@@ -154,14 +154,18 @@ def test_a_rename_that_is_reverted_after_a_failed_run_keeps_the_object(stack, cl
     assert cluster.get(ref) is None
 
 
-def test_replacing_a_crd_brings_back_the_programs_objects(stack, cluster, namespace):
-    group = f"{unique()}.example.com"
+def test_a_crd_or_a_namespace_never_takes_the_programs_objects_for_good(stack, cluster, namespace):
+    group, home = f"{unique()}.example.com", unique()
 
-    def version(scope):
+    def version(scope, defined=True):
         definition = crd(group)
         definition["spec"]["scope"] = scope
         text = f"""
-            kp.Object("crd", manifest={definition!r})
+            if {defined}:
+                kp.Object("crd", manifest={definition!r})
+            home = {{"apiVersion": "v1", "kind": "Namespace", "metadata": {{"labels": {{"a": "{scope}"}}}}}}
+            kp.Object("{home}", manifest=home, opts=ResourceOptions(replace_on_changes=["metadata.labels"]))
+            config_map("housed", meta={{"namespace": "{home}"}})
             thing("{group}/v1", "Widget", "w", {{"spec": {{"size": 1}}}})
         """
         return program(namespace, text)
@@ -169,4 +173,10 @@ def test_replacing_a_crd_brings_back_the_programs_objects(stack, cluster, namesp
     stack.up(version("Cluster"), quiet=False)
     run = stack.up(version("Namespaced"))
     assert "That deletes every object of its kind" in run.text
-    assert cluster.get(Ref(f"{group}/v1", "Widget", "w", namespace))["spec"] == {"size": 1}
+    assert f"Namespace {home} will be deleted and then created again, since replace_on_changes" in run.text
+    assert cluster.get(config_map(home, "housed"))
+
+    widget = Ref(f"{group}/v1", "Widget", "w", namespace)
+    run = stack.up(version("Namespaced", defined=False), fails=True)
+    assert f"that would delete {widget}, which the program still declares" in run.text
+    assert cluster.get(widget)["spec"] == {"size": 1}

@@ -55,6 +55,11 @@ def test_a_later_resource_goes_first_even_with_computed_inputs():
     assert order(run('config_map("a"); namespace(foreign("f").value)')) == ["f", "shop", "a"]
 
 
+def test_providers_that_differ_in_namespace_alone_are_ordered_together():
+    team = 'config_map("a", opts=ResourceOptions(provider=kp.Provider("team", namespace=NS)))'
+    assert order(run(f'{team}; namespace(foreign("f").value)'))[-2:] == ["shop", "a"]
+
+
 @pytest.mark.parametrize("form", ["{}", "[{}]", "[later({})]", "later([{}])"])
 def test_depends_on_is_kept_in_every_form(form):
     text = f"""
@@ -97,12 +102,32 @@ def test_a_value_that_arrives_late_is_checked_before_its_resource_is_registered(
         ('config_map("a", waive=["unknown-feild"])', 'did you mean "unknown-field"?'),
         ('config_map("a", opts=ResourceOptions(custom_timeouts=CustomTimeouts("5 min")))', "is no duration"),
         ('kp.Object("a", manifest="kind: Pod")', "manifest must be a mapping"),
+        ('config_map("a", pulumi.Output.secret({"t0ken-as-key": 1}))', 'data["[secret]"]: expected a string'),
         ('kp.Object("a", manifest={})', "apiVersion: this field is required"),
         ('loop_ = {}; loop_["x"] = loop_; config_map("a", loop_)', "or holds itself"),
     ],
 )
 def test_bad_arguments_get_a_message(text, message):
     assert message in run(text)
+
+
+@pytest.mark.parametrize(
+    ("ending", "shown"),
+    [
+        ("1 / 0", "line 2, in half"),
+        ("raise pulumi.RunError('oops')", "oops"),
+        ("sys.exit('bye')", "midway: bye"),
+    ],
+)
+def test_half_a_program_is_not_deployed(ending, shown):
+    text = f"""
+        exec("def half():\\n    config_map('early'); {ending}")
+        pulumi.runtime.settings.set_root_resource(None)
+        loop.run_until_complete(pulumi.runtime.run_in_stack(half))
+    """
+    output = run(text)
+    assert shown in output
+    assert order(output) == []
 
 
 @pytest.mark.parametrize("family", ["argocd", "coco", "crossplane", "vcluster"])

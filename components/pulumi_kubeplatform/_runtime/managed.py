@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Generic, TypeVar, Unpack
 import pulumi
 from pydantic import ValidationError
 
-from kubeplatform.checks.schema import respell, respell_path
+from kubeplatform.checks.schema import respell, respell_path, respell_text
 from kubeplatform.checks.secrets import secret_paths
 from kubeplatform.dynamic.base import RUN
 from kubeplatform.dynamic.objects import ObjectProvider
@@ -175,6 +175,13 @@ class ManagedObject(PlatformResource, Generic[StatusT]):
         if self._kind and path[:1] == ("metadata",):
             return ("metadata", *respell_path(ObjectMeta, body["metadata"], path[1:]))
         return respell_path(self._kind.model, body, path) if self._kind and self._kind.model else path
+
+    def _input_path(self, path: str) -> str:
+        if self._kind:
+            return respell_text(self._kind.model, path) if self._kind.model else path
+        if path.lstrip('["').startswith((WHOLE, "*")):
+            return path
+        return f"{WHOLE}{path}" if path.startswith("[") else f"{WHOLE}.{path}"
 
     def _masked(self, subject: Subject) -> list[Path]:
         rules = self._platform.rules_with(self._settings.rules, subject.kind)

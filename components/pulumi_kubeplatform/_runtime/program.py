@@ -7,7 +7,9 @@ each resource whose inputs arrive later, before it is registered.
 
 import asyncio
 import os
+import sys
 import time
+import traceback
 from collections import defaultdict
 from collections.abc import Awaitable, Hashable, Sequence
 from typing import ClassVar, NoReturn
@@ -48,6 +50,19 @@ class Program:
         self._finished: set[Declaration] = set()
         self._failed: list[Declaration] = []
         self._others_done: asyncio.Future[None] | None = None
+        self._stop_if_the_body_raises()
+
+    def _stop_if_the_body_raises(self) -> None:
+        """Pulumi would deploy the half that was declared, and a Bundle prune what the other half takes."""
+        if (finish := getattr(self._stack, "_finish", None)) is None:
+            return
+
+        def note_and_finish() -> None:
+            # The SDK calls this in a `finally`.
+            self._failure = self._failure or _failure_of_the_body(sys.exception())
+            finish()
+
+        vars(self._stack)["_finish"] = note_and_finish
 
     @classmethod
     def current(cls) -> "Program":
@@ -134,12 +149,17 @@ class Program:
         clusters: dict[Hashable, dict[Declaration, Sequence[Subject]]] = defaultdict(dict)
         for declaration in self.declarations:
             clusters[declaration.provider.cluster_key][declaration] = self._subjects(declaration)
+        neighbours: dict[Hashable, dict[Declaration, Sequence[Subject]]] = defaultdict(dict)
+        for subjects in clusters.values():
+            neighbours[next(iter(subjects)).provider.order_key].update(subjects)
         wanted = set(batch)
         for subjects in clusters.values():
             sources = [declaration for declaration in subjects if declaration in wanted]
             if not sources:
                 continue
-            unordered = await self._graph.connect(named_by(sources, subjects))
+            unordered = await self._graph.connect(
+                named_by(sources, neighbours[sources[0].provider.order_key])
+            )
             for source in sources:
                 source.checked_whole = complete.issuperset([source, *source.after])
             self.reviewer.show(await asyncio.to_thread(self.reviewer.check, sources, subjects))
@@ -156,3 +176,14 @@ class Program:
         except PlatformError as error:
             self.reviewer.fail(f"{declaration.label}: {error}")
             return ()
+
+
+def _failure_of_the_body(error: BaseException | None) -> pulumi.RunError | None:
+    """Pulumi shows this in place of the body's own error, so it has to say all that the other would."""
+    if isinstance(error, pulumi.RunError):
+        return error
+    if isinstance(error, SystemExit):
+        return pulumi.RunError(f"the program exited midway: {error.code}") if error.code else None
+    if isinstance(error, Exception):
+        return pulumi.RunError(f"the program failed:\n{''.join(traceback.format_exception(error))}")
+    return None

@@ -104,6 +104,10 @@ class PlatformResource(pulumi.CustomResource):
             PROVIDER_KEY: _pickled(implementation),
         }
         ordered = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(provider=self._platform))
+        if opts.ignore_changes:
+            ordered.ignore_changes = self._input_paths(opts.ignore_changes, properties)
+        if opts.replace_on_changes:
+            ordered.replace_on_changes = self._input_paths(opts.replace_on_changes, properties)
         ordered.depends_on = pulumi.Output(set(), Later(self._dependencies), Later(_known))
         super().__init__(f"pulumi-python:{token}", resource_name, props, ordered)
         self._stored: dict[str, pulumi.Output[Any]] = {key: self.__dict__.pop(key) for key in outputs}
@@ -119,9 +123,18 @@ class PlatformResource(pulumi.CustomResource):
         """The provider's inputs, wire-encoded. `how` is this run's own, and belongs in the `RUN` input."""
         raise NotImplementedError
 
+    def _input_path(self, path: str) -> str:
+        """A path in one of Pulumi's options, spelt as the inputs are. Pulumi passes over any other."""
+        return path
+
+    def _input_paths(self, paths: Sequence[str], properties: Sequence[str]) -> list[str]:
+        """`*` must spare the inputs that carry this run's own settings."""
+        shown = [key for key in properties if not key.startswith("__")]
+        return [each for path in paths for each in (shown if path == "*" else [self._input_path(path)])]
+
     async def _prepare(self, admitted: Any) -> Mapping[str, Any]:
         await admitted
-        settings, reviewer = self._settings, self._program.reviewer
+        settings, reviewer, opts = self._settings, self._program.reviewer, self._declaration.opts
         reviewer.warn_of_misspelt_waivers(self._label, settings.waive)
         how = {
             "stack": f"{pulumi.get_organization()}/{pulumi.get_project()}/{pulumi.get_stack()}",
@@ -134,6 +147,10 @@ class PlatformResource(pulumi.CustomResource):
                 if (seconds := getattr(settings, name)) != DEFAULT_TIMEOUT
             },
         }
+        if opts.ignore_changes:
+            how["ignores"] = True
+        if opts.delete_before_replace is not None:
+            how["deletes_first" if opts.delete_before_replace else "creates_first"] = True
         if pulumi.runtime.is_dry_run():
             how["preview"] = {
                 "strict": not await self._schema_is_changing(),

@@ -1,5 +1,6 @@
 """Fits a user's data to a kind's model: its spelling, its unknown fields and its types."""
 
+import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
@@ -98,6 +99,26 @@ def respell_path(model: type[Model], value: Any, path: Path) -> Path:
                 return (*result, *path[index:])
         value = dig(value, part)
     return tuple(result)
+
+
+def respell_text(model: type[Model], path: str) -> str:
+    """A path as Pulumi writes it, such as `spec.sources[*].repo_url`, in the Kubernetes spelling."""
+    shape: Shape | None = Nested(model)
+
+    def step(part: re.Match[str]) -> str:
+        nonlocal shape
+        name = part[0].strip('["]')
+        match shape:
+            case Nested(owner) if field := _by_any_name(owner).get(name):
+                shape = field.shape
+                return part[0].replace(name, field.json_name)
+            case ListOf(inner) | MapOf(inner):
+                shape = inner
+            case _:
+                shape = None
+        return part[0]
+
+    return re.sub(r'\["(?:[^"\\]|\\.)*"\]|\[[^]]*\]|[^.[]+', step, path)
 
 
 def typed_fields(model: type[Model], value: Any) -> Iterator[tuple[Path, type[Model], Field | None]]:

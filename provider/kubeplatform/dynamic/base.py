@@ -79,6 +79,11 @@ class BaseProvider(ResourceProvider):
 
 
 def claimant_of(run: Run) -> Claimant:
+    if "stack" not in run:
+        raise PlatformError(
+            f"the input {RUN} did not reach the provider. Have transforms pass it on, and keep it out of "
+            "the ignore_changes that they set."
+        )
     return Claimant(**{known.name: run[known.name] for known in fields(Claimant) if known.name in run})
 
 

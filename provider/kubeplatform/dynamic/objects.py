@@ -17,13 +17,14 @@ from kubeplatform.dynamic.properties import (
     settings_inputs,
 )
 from kubeplatform.lifecycle import planning
-from kubeplatform.lifecycle.deleting import delete
+from kubeplatform.lifecycle.deleting import delete, is_due, refuse_cascade
 from kubeplatform.lifecycle.reading import Reader, refresh, report_added
 from kubeplatform.lifecycle.records import DEFAULT_TIMEOUT, Desired, Record, redactor_of
 from kubeplatform.lifecycle.right_cluster import unless_forgotten
+from kubeplatform.lifecycle.session import homes_of
 from kubeplatform.lifecycle.writing import deploy
 from kubeplatform.model.errors import PlatformError
-from kubeplatform.model.kind import Link, kind_link
+from kubeplatform.model.kind import Link
 from kubeplatform.model.links import supplies
 from kubeplatform.model.ref import describe
 from kubeplatform.model.values import has_unknown, leaves
@@ -35,36 +36,48 @@ class ObjectProvider(BaseProvider):
     def configure(self, req: ConfigureRequest) -> None:
         super().configure(req)
         self._replaced: set[str] = set()
-        self._emptied_kinds: set[Link] = set()
-        """Those whose CRD this run replaces, which deletes every object of the kind."""
+        self._updated: dict[str, Record] = {}
+        """Those that `diff` would update in place. The engine may still replace them."""
+        self._emptied: set[Link] = set()
+        """The namespaces and kinds that this run replaces, which deletes every object of theirs."""
         self._reader = Reader(self.stored_session.client)
 
     def check(self, _olds: Properties, news: Properties) -> CheckResult:
         desired = read_inputs(news)
         run = self.take_run(_key(desired), news)
-        desired, preview = completed(desired, run), run["preview"]
-        if preview and not _olds:
-            self.session.foreseen.update(supplies(desired.subject))
+        if _olds:
+            return CheckResult(news, [])
         # The engine checks a replacement a second time, as if it were new.
-        if preview and not _olds and _key(desired) not in self._replaced and _is_known(desired):
-            with redacted(redactor_of(desired)), self.where_possible(preview["told"]):
-                planning.foresee(self.session, desired, claimant_of(run), strict=preview["strict"])
+        if (record := self._updated.pop(_key(desired), None)) and not run.get("creates_first"):
+            self._announce(record, desired, "replace_on_changes asks for it", delete_first=True)
+        if preview := run["preview"]:
+            desired = completed(desired, run)
+            self.session.foreseen.update(supplies(desired.subject))
+            if _key(desired) not in self._replaced and _is_known(desired):
+                with redacted(redactor_of(desired)), self.where_possible(preview["told"]):
+                    planning.foresee(self.session, desired, claimant_of(run), strict=preview["strict"])
         return CheckResult(news, [])
 
     def diff(self, _id: str, _olds: Properties, _news: Properties) -> DiffResult:
-        record, _ = read_outputs(_olds)
+        record, whole = read_outputs(_olds)
         desired = read_inputs(_news)
         run = self.run_of(_key(desired))
         if run is None:
             return DiffResult(changes=record.observed is not None)
         desired = completed(desired, run, record)
+        if run.get("ignores") and _is_as_found(desired, record):
+            record = replace(record, desired=desired, observed=None)
         changed = planning.differs(_comparable(record.desired), _comparable(desired))
         with redacted(redactor_of(desired, record)):
             plan = self._plan(record, desired, run, changed)
         if not plan.fields:
             self.session.keep(record)
-        if not (changed or self._is_swept(record) or record.pending or record.observed is not None):
+        # An alias can turn a `kp.Object` into a typed resource, and the record must learn of it.
+        outdated = record.pending or record.observed is not None or whole != (WHOLE in _news)
+        if not (changed or outdated or self._is_swept(record)):
             return DiffResult(changes=False, delete_before_replace=True)
+        if not plan.fields:
+            self._updated[_key(desired)] = record
         # Left undecided, the engine compares the inputs itself, and then shows only what changed.
         visible = planning.differs(record.observed or record.desired.manifest, desired.manifest)
         roots = [WHOLE] if WHOLE in _news else [field.split(".")[0].split("[")[0] for field in plan.fields]
@@ -75,7 +88,7 @@ class ObjectProvider(BaseProvider):
         )
 
     def _is_swept(self, record: Record) -> bool:
-        return kind_link(record.ref.group, record.ref.kind) in self._emptied_kinds
+        return bool(self._emptied) and not self._emptied.isdisjoint(homes_of(record.ref))
 
     def _plan(self, record: Record, desired: Desired, run: Run, changed: bool) -> planning.Replacement:
         session, preview = self.session, run["preview"]
@@ -86,6 +99,8 @@ class ObjectProvider(BaseProvider):
         if record.pending:
             session.say_once(f"Unfinished from an earlier run, and tried again: {record.pending}")
         plan = planning.replacement(session, record, desired) if changed else planning.Replacement()
+        if run.get("deletes_first"):
+            plan = replace(plan, delete_first=True)
         known = _is_known(desired)
         tried = desired if known else planning.assuming_unchanged(desired, record)
         if changed and plan.delete_first and (known or _is_known(tried)):
@@ -96,15 +111,22 @@ class ObjectProvider(BaseProvider):
                 )
                 plan = replace(plan, fields=plan.fields or found)
         if plan.fields:
-            if plan.delete_first:
-                self._replaced.add(_key(desired))
-                self._emptied_kinds.update(supplies(record.desired.subject))
-            warning = desired.kind.replacement_warning if desired.kind else ""
-            order = "deleted and then created again" if plan.delete_first else "replaced by a new object"
-            session.say_once(
-                f"{record.ref} will be {order}, since {', '.join(plan.fields)} changed. {warning}".strip()
-            )
+            cause = redactor_of(desired, record)(f"{', '.join(plan.fields)} changed")
+            if plan.delete_first and run.get("creates_first"):
+                raise PlatformError(
+                    f"{record.ref} has to be deleted before it is created again, since {cause}. "
+                    "Remove delete_before_replace=False, or undo the change."
+                )
+            self._announce(record, desired, cause, delete_first=plan.delete_first)
         return plan
+
+    def _announce(self, record: Record, desired: Desired, cause: str, *, delete_first: bool) -> None:
+        if delete_first:
+            self._replaced.add(_key(desired))
+            self._emptied.update(supplies(record.desired.subject))
+        warning = desired.kind.replacement_warning if desired.kind else ""
+        order = "deleted and then created again" if delete_first else "replaced by a new object"
+        self.session.say_once(f"{record.ref} will be {order}, since {cause}. {warning}".strip())
 
     def create(self, props: Properties) -> CreateResult:
         record, outs = self._deploy(props, None, "create_timeout")
@@ -125,9 +147,12 @@ class ObjectProvider(BaseProvider):
         wait, seconds = run.get("wait", False), run.get(timeout, DEFAULT_TIMEOUT)
         # The new CRD may have another scope, so its objects are placed afresh.
         before = None if record and self._is_swept(record) else record
-        record = deploy(self.session, desired, claimant_of(run), before, wait=wait, timeout=seconds)
-        outs = outputs(record, whole=WHOLE in inputs, seal=not is_as_declared(desired, run))
-        return record, of_this_run(outs, run)
+        after = deploy(self.session, desired, claimant_of(run), before, wait=wait, timeout=seconds)
+        self.session.keep(after)
+        # Until a controller catches up, status may repeat a secret that this update has removed.
+        lingers = bool(record and record.desired.secret_paths and after.status)
+        outs = outputs(after, whole=WHOLE in inputs, hide=lingers, seal=not is_as_declared(desired, run))
+        return after, of_this_run(outs, run)
 
     def read(self, id_: str, props: Properties) -> ReadResult:
         stored, whole = read_outputs(props)
@@ -150,7 +175,12 @@ class ObjectProvider(BaseProvider):
         record, _ = read_outputs(_props)
         session = self.stored_session
         with redacted(redactor_of(record)), unless_forgotten(record.cluster, record.ref, session.say):
-            delete(session, record, session.client.get(record.ref))
+            live = session.client.get(record.ref)
+            if is_due(session, record, live):
+                refuse_cascade(session, record)
+                # Only now does a `--replace` show.
+                self._emptied.update(supplies(record.desired.subject))
+            delete(session, record, live)
 
 
 def _is_known(desired: Desired) -> bool:
@@ -160,6 +190,14 @@ def _is_known(desired: Desired) -> bool:
 def _key(desired: Desired) -> str:
     """The host passes no URN, but two resources of one program never declare one object."""
     return f"{desired.manifest.get('apiVersion')!r} {describe(desired.manifest)} {desired.options!r}"
+
+
+def _is_as_found(desired: Desired, record: Record) -> bool:
+    """So it is when `ignore_changes` covers all the drift that a refresh found."""
+    if record.observed is None:
+        return False
+    found = replace(record.desired, manifest=record.observed)
+    return not planning.differs(_comparable(found), _comparable(desired))
 
 
 def _comparable(desired: Desired) -> list[Any]:

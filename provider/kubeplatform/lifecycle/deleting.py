@@ -8,8 +8,9 @@ from kubeplatform.lifecycle.records import Record
 from kubeplatform.lifecycle.right_cluster import require_same_cluster
 from kubeplatform.lifecycle.session import Session
 from kubeplatform.lifecycle.waiting import await_gone
-from kubeplatform.model.errors import Conflict
+from kubeplatform.model.errors import Conflict, PlatformError
 from kubeplatform.model.kind import Observation
+from kubeplatform.model.links import supplies
 from kubeplatform.model.readiness import Readiness
 from kubeplatform.model.values import Manifest, dig, with_metadata
 
@@ -43,6 +44,23 @@ def delete(session: Session, record: Record, live: Manifest | None, *, wait: boo
         return removal(seen) if removal else Readiness.ready()
 
     await_gone(session, ref, last, desired.delete_timeout, leftovers)
+
+
+def is_due(session: Session, record: Record, live: Manifest | None) -> bool:
+    """Whether `delete` would really delete it."""
+    passed_back = session.still_declared.get(record.uid, record.claim) != record.claim
+    return live is not None and is_held(live, record.uid, record.claim) and not passed_back
+
+
+def refuse_cascade(session: Session, record: Record) -> None:
+    """A namespace or a CRD takes its objects with it, while Pulumi goes on showing them as unchanged."""
+    for link in supplies(record.desired.subject):
+        if victim := session.housed.get(link):
+            raise PlatformError(
+                f"{record.ref} was not deleted: that would delete {victim}, which the program still "
+                "declares. Declare it again, or remove its objects too. To stop managing it, first deploy it "
+                "with opts.retain_on_delete."
+            )
 
 
 def _new_holder(record: Record, live: Manifest) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from kubeplatform.kube import Client
 from kubeplatform.lifecycle.bodies import Target
 from kubeplatform.lifecycle.records import Desired, Record
-from kubeplatform.model.kind import Kind, Link
+from kubeplatform.model.kind import Kind, Link, kind_link, object_link
 from kubeplatform.model.ref import Ref
 from kubeplatform.model.values import Manifest
 from kubeplatform.rules import RuleSet
@@ -38,6 +38,8 @@ class Session:
     cancelled: threading.Event = field(default_factory=threading.Event)
     still_declared: dict[str, str] = field(default_factory=dict)
     """By UID, the claim of each resource that this run's program keeps. See `keep`."""
+    housed: dict[Link, Ref] = field(default_factory=dict)
+    """For each namespace and kind, an object of it that this run's program keeps."""
     foreseen: set[Link] = field(default_factory=set)
     """What the objects that this preview has met so far will supply."""
     _said: set[str] = field(default_factory=set)
@@ -50,6 +52,7 @@ class Session:
     def keep(self, record: Record) -> None:
         """Have no other resource delete this object, even one that took it over in a run that failed."""
         self.still_declared[record.uid] = record.claim
+        self.housed.update(dict.fromkeys(homes_of(ref := record.ref), ref))
 
     def target(self, desired: Desired, record: Record | None = None) -> Target:
         """An object that names no namespace stays where it was made, whatever the default is now."""
@@ -63,6 +66,11 @@ class Session:
             Ref(ref.api_version, ref.kind, ref.name, namespace),
             self.rules.of(desired.kind, desired.rules),
         )
+
+
+def homes_of(ref: Ref) -> tuple[Link, Link]:
+    """Deleting whatever supplies one of these deletes the object too."""
+    return kind_link(ref.group, ref.kind), object_link("", "Namespace", ref.namespace)
 
 
 def _placed_alike(old: Desired, new: Desired) -> bool:

@@ -79,7 +79,12 @@ _SELECTOR = ("spec", "selector")
 KINDS = (
     _built_in("v1", "ConfigMap", model=ConfigMap, replacements=_frozen_data),
     _built_in("v1", "Secret", model=Secret, secrets=_secret_data, replacements=_secret_replacements),
-    _built_in("v1", "Namespace", namespaced=False),
+    _built_in(
+        "v1",
+        "Namespace",
+        namespaced=False,
+        replacement_warning="That deletes every object in it; only this program's are created again.",
+    ),
     _built_in("apps/v1", "Deployment", _SELECTOR),
     _built_in("apps/v1", "DaemonSet", _SELECTOR),
     _built_in("apps/v1", "ReplicaSet", _SELECTOR),
