@@ -81,6 +81,7 @@ def test_delete_takes_only_what_is_ours_and_forces_nothing(stack, cluster, names
         for name in ("plain", "gone", "recreated"):
             config_map(name)
         config_map("stuck", opts=ResourceOptions(custom_timeouts=CustomTimeouts(delete="2s")))
+        config_map("retained", opts=ResourceOptions(retain_on_delete=True))
     """
     stack.up(program(namespace, text), quiet=False)
     plain, gone, recreated, stuck = (
@@ -100,6 +101,7 @@ def test_delete_takes_only_what_is_ours_and_forces_nothing(stack, cluster, names
     eventually(lambda: cluster.get(stuck) is None)
     stack.destroy()
     assert (cluster.get(plain), uid(cluster, recreated)) == (None, theirs)
+    assert cluster.get(config_map(namespace, "retained"))["data"] == {"a": "1"}
 
 
 def test_replacements_are_previewed_and_delete_first_when_the_name_stays(stack, cluster, namespace):
