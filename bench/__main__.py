@@ -31,7 +31,8 @@ def main() -> None:
     for name in args.rows or SCENARIOS:
         scenario = SCENARIOS[name]
         count = max(round(scenario.count * args.scale), 1)
-        with Sandbox(controllers=scenario.controllers) as sandbox:
+        # The stand-ins would compete for the CPU, so a row that waits starts its own.
+        with Sandbox(controllers=False) as sandbox:
             try:
                 lines = list(report.rows(scenario.run(Lab(sandbox.access), args.repeats, count)))
             except Unmeasured as reason:

@@ -8,8 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from bench import programs
 from kubeplatform.files import dump_yaml
 from kubeplatform.model.errors import PlatformError
 from kubeplatform.sandbox.access import Access
+from kubeplatform.sandbox.processes import ProcessGroup
 
 _RBAC = "rbac.authorization.k8s.io"
 # The measured user is the only one whom the API server counts under this flow schema.
@@ -74,6 +75,13 @@ class Lab:
         project = Project(self, directory, count)
         project.pulumi("stack", "init", "bench")
         return project
+
+    @contextmanager
+    def controller(self, module: str) -> Iterator[None]:
+        with closing(ProcessGroup(self._sandbox.directory / "logs")) as group:
+            command = [sys.executable, "-m", module, str(self._sandbox.kubeconfig)]
+            group.start("controller", command, {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])})
+            yield
 
     def output(self, *command: str) -> str:
         return subprocess.check_output(command, env=self._env | self._sandbox.env, text=True)

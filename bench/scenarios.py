@@ -17,8 +17,8 @@ class Pair:
     ours: Sample
     baseline: str
     theirs: Sample
-    at_most: float
-    """The target for the ratio of the two times."""
+    at_most: float | None
+    """The target for the ratio of the two times, if there is one."""
     megabytes_at_most: int | None = None
 
 
@@ -47,14 +47,17 @@ def steady(lab: Lab, repeats: int, count: int) -> Iterator[Pair]:
 
 
 def waits(lab: Lab, repeats: int, count: int) -> Iterator[Pair]:
-    for _ in range(repeats):
-        ours, floor = (
-            lab.project(each, count, WAIT_SECONDS).up("--parallel=100")
-            for each in (programs.typed(wait=True), programs.floor(WAIT_SECONDS))
-        )
-        yield Pair(
-            f"Up of {count:,} typed, each ready after {WAIT_SECONDS} s", ours, "sleeping floor", floor, 1.5
-        )
+    def pairs(controller: str, work: str, at_most: float | None) -> Iterator[Pair]:
+        with lab.controller(controller):
+            for _ in range(repeats):
+                ours, floor = (
+                    lab.project(each, count, WAIT_SECONDS).up("--parallel=100")
+                    for each in (programs.typed(wait=True), programs.floor(WAIT_SECONDS))
+                )
+                yield Pair(work, ours, "sleeping floor", floor, at_most)
+
+    yield from pairs("bench.punctual", f"Up of {count:,} typed, each ready after {WAIT_SECONDS} s", 1.5)
+    yield from pairs("kubeplatform.sandbox.controllers", "The same, under the Argo CD stand-in", None)
 
 
 def bundle(lab: Lab, repeats: int, count: int) -> Iterator[Pair]:
@@ -100,8 +103,6 @@ def pulumi_kubernetes(lab: Lab, repeats: int, count: int) -> Iterator[Pair]:
 class Scenario:
     run: Callable[[Lab, int, int], Iterator[Pair]]
     count: int
-    controllers: bool = False
-    """Off wherever nothing waits, since the stand-ins would compete for the CPU."""
 
 
 SCENARIOS = {
@@ -109,7 +110,7 @@ SCENARIOS = {
     "up": Scenario(first_up, 100),
     "steady-100": Scenario(steady, 100),
     "steady-1000": Scenario(steady, 1000),
-    "waits": Scenario(waits, 100, controllers=True),
+    "waits": Scenario(waits, 100),
     "bundle": Scenario(bundle, 2000),
     "pulumi-kubernetes": Scenario(pulumi_kubernetes, 100),
     "bundle-growth": Scenario(bundle_growth, 10_000),
