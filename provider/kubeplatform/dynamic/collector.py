@@ -1,5 +1,6 @@
 """Python's garbage collector, in the two processes that Pulumi starts for one run."""
 
+import atexit
 import gc
 import sys
 
@@ -16,3 +17,5 @@ def collect_less_often() -> None:
         youngest, *older = gc.get_threshold()
         # Zero means that the program has turned collection off.
         gc.set_threshold(youngest and max(youngest, _ALLOCATIONS), *older)
+        # This spares one search of everything. The interpreter's last ones still run every finalizer.
+        atexit.register(gc.disable)
