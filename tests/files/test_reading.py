@@ -62,12 +62,12 @@ def test_value(text):
     assert json.dumps(parse_yaml(f"v: {text}", "f")) == json.dumps([{"v": VALUES[text]}])
 
 
-def test_kubectl_reads_the_same_values(sandbox):
+def test_kubectl_reads_the_same_values(sandbox, tmp_path):
     lines = "".join(f"- {text}\n" for text in VALUES)
     printed = subprocess.run(
         ["kubectl", "label", "--local", "--filename=-", "--output=json", "a=b"],
         input=f"apiVersion: example.com/v1\nkind: Thing\nmetadata: {{name: a}}\nspec:\n{lines}",
-        env=sandbox.env,
+        env=sandbox.env | {"HOME": str(tmp_path)},
         capture_output=True,
         text=True,
         check=True,
